@@ -1,0 +1,1 @@
+"""The project's words as data, and the seams' protocols. Nothing here does I/O."""

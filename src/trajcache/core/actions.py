@@ -1,0 +1,192 @@
+"""An action, the description of its target, and what must follow it.
+
+Every text here that came from a page or an agent is a template (see ``core.templates``).
+"""
+
+from __future__ import annotations
+
+from typing import Any, Literal
+
+from attrs import field, frozen
+
+from trajcache.core.pictures import Picture, Point
+
+Verb = Literal[
+    # Input to a target.
+    "click", "double_click", "right_click", "hover", "fill", "type", "select", "set_checked",
+    "press", "drag", "upload", "scroll",
+    # The browser itself.
+    "goto", "back", "reload", "switch_tab", "close_tab",
+    # Looking, with no input.
+    "expect", "read", "depends_on",
+    # A host's tool, and a step that only a model can answer.
+    "tool", "judge",
+]  # fmt: skip
+LOOKING: frozenset[Verb] = frozenset({"expect", "read", "depends_on"})
+
+Kind = Literal[
+    # Controls. A link, a tab, a menu item and a clickable span are all "button".
+    "button", "field", "select", "checkbox", "radio", "option", "file",
+    # Things to read.
+    "text", "heading", "cell", "row", "list", "table", "message", "dialog", "region", "page",
+    # A place on a screen that has no element there. Its coordinates are in the snapshot.
+    "point",
+]  # fmt: skip
+
+Part = Literal["row", "column", "section", "dialog", "frame", "near"]
+
+
+@frozen
+class Anchor:
+    """A whole text that must be found around the target (rule 3).
+
+    ``column`` is where in its row the text stood: the header, or else a hint at its place.
+    With ``loose``, the row or section need only contain the text, as in a hand-written locator.
+    """
+
+    part: Part
+    text: str
+    column: str = ""
+    loose: bool = False
+
+
+@frozen
+class Target:
+    """A description of one element (rule 1).
+
+    ``name`` is a control's name, or the label of something that is read. A nameless control has an
+    ``icon``. ``within`` is the title of the section that it was in: it tells twins apart, and may
+    be reworded, but the target may not have moved out of it. ``hint`` and ``row_hint`` are CSS
+    selectors that help to find what has no words; they never overrule words.
+
+    A choice by judgement (rule 6) has ``among``, the digest of how the alternatives read, and if
+    several fit the description, its ``position`` among them.
+    """
+
+    kind: Kind
+    name: str = ""
+    icon: str = ""
+    anchors: tuple[Anchor, ...] = ()
+    within: str = ""
+    in_dialog: bool | None = None
+    in_frame: bool = False
+    hint: str = ""
+    row_hint: str = ""
+    among: str = ""
+    position: int | None = None
+
+
+Test = Literal["visible", "contains", "shows", "value", "count", "state", "url", "looks"]
+State = Literal[
+    "checked", "unchecked", "enabled", "disabled", "focused", "selected", "expanded", "collapsed"
+]
+
+
+@frozen
+class Condition:
+    """What a check expects of its target.
+
+    - ``visible``: it is there. ``looks``: a point's surroundings look as they did.
+    - ``contains``: its text has ``expected``, as whole words.
+    - ``shows``: it, or a cell, item or line in it, reads exactly ``expected``.
+    - ``value``, ``state``: a control's value, or one of ``State``.
+    - ``count``: the number of rows or items in it.
+    - ``url``: the page's address, less its origin, contains ``expected``. It needs no target.
+
+    ``absent`` turns the test round.
+    """
+
+    test: Test
+    expected: str = ""
+    absent: bool = False
+
+
+@frozen
+class Write:
+    """A request by which the app changed something. ``status`` is its class: 2 for 2xx."""
+
+    method: str
+    path: str
+    status: int
+
+
+@frozen
+class Outcome:
+    """What followed an action when it was recorded, and must follow again (rule 9).
+
+    ``deferred`` says that the page finished its work on a timer, so a replay waits for that timer.
+    ``error`` says that a new error message appeared: otherwise none may.
+    """
+
+    path: str | None = None
+    writes: tuple[Write, ...] = ()
+    dialog: Literal["opened", "closed"] | None = None
+    tab: Literal["opened", "closed"] | None = None
+    download: bool = False
+    shows: tuple[str, ...] = ()
+    hides: tuple[str, ...] = ()
+    error: bool = False
+    deferred: bool = False
+
+
+@frozen
+class NativeDialog:
+    """The answer to a ``confirm`` or ``prompt``. With a ``question``, no other is accepted."""
+
+    accept: bool = True
+    question: str | None = None
+    text: str | None = None
+
+
+@frozen
+class Snapshot:
+    """The screen just before an action. In a playbook, ``url`` is a path pattern with no host."""
+
+    url: str = ""
+    title: str = ""
+    screenshot: Picture | None = None
+    last_agent_thought: str = ""
+    coordinates: Point | None = None
+    custom_cache_detection_instructions: str | None = None
+
+
+@frozen
+class Action:
+    """One interaction. An action written by hand has no ``pre_check_snapshot``.
+
+    ``argument`` by verb: the text (fill, type), the label (select), "on" or "off" (set_checked),
+    the key (press), the file (upload), "dx,dy" (scroll), the address (goto; one that starts with
+    "/" is on the app's origin), the tab's number from 0 (switch_tab), the tool's name (tool, with
+    ``arguments``, whose strings are templates).
+
+    ``to`` is where a drag ends; for a point, ``to_point`` is its recorded place. A ``read`` or a
+    ``tool`` keeps its text as the value ``into`` for later actions; the ``read`` with none is a
+    capture's answer, and its ``argument``, if any, is the text around the answer, as in
+    ``Order {*} created``. ``keys`` types a fill key by key.
+
+    Pins are digests: ``text_pin`` of what the target (depends_on) or the tool gave, and ``page_pin``
+    of all that could be read when the agent chose text that has no source (rule 7).
+    """
+
+    verb: Verb
+    target: Target | None = None
+    argument: str | None = None
+    arguments: dict[str, Any] = field(factory=dict, hash=False)
+    to: Target | None = None
+    to_point: Point | None = None
+    condition: Condition | None = None
+    into: str | None = None
+    keys: bool = False
+    secret: bool = False
+    native_dialog: NativeDialog | None = None
+    text_pin: str = ""
+    page_pin: str = ""
+    outcome: Outcome = Outcome()
+    pre_check_snapshot: Snapshot | None = None
+
+    @property
+    def custom_prompt(self) -> str | None:
+        """The text that replaces the model detector's default context for this action."""
+        snapshot = self.pre_check_snapshot
+        prompt = snapshot.custom_cache_detection_instructions if snapshot else None
+        return prompt if prompt and prompt.strip() else None

@@ -1,0 +1,45 @@
+"""One engine for sync and async hosts.
+
+The engine is written as coroutines that never touch asyncio. Whatever it calls in a host's code
+goes through a ``Caller``. Under a sync host nothing suspends, so ``drive`` runs it to its end.
+"""
+
+from __future__ import annotations
+
+import inspect
+from collections.abc import Awaitable, Callable, Coroutine
+from typing import Any, Protocol, TypeVar, cast
+
+from trajcache.core.errors import UsageError
+from trajcache.core.model import Reply, Request
+
+T = TypeVar("T")
+
+
+def drive(coroutine: Coroutine[Any, Any, T]) -> T:
+    """The result of a coroutine that never suspends."""
+    try:
+        coroutine.send(None)
+    except StopIteration as stop:
+        return cast("T", stop.value)
+    coroutine.close()
+    raise UsageError(
+        "A function given to CachedAgent is waiting on asyncio. "
+        "Give it a plain function, or use AsyncCachedAgent."
+    )
+
+
+class Caller(Protocol):
+    """Calls a host's function, plain or async, without blocking an async host's loop."""
+
+    async def __call__(self, function: Callable[..., T | Awaitable[T]], /, *args: Any) -> T: ...
+
+
+async def call_here(function: Callable[..., T | Awaitable[T]], /, *args: Any) -> T:
+    """The ``Caller`` of a sync host: the function runs on this thread."""
+    result = function(*args)
+    return cast("T", await result if inspect.isawaitable(result) else result)
+
+
+Ask = Callable[[Request], Awaitable[Reply]]
+"""Asks the agent's model. Secrets are masked, and the call is counted against the step's budget."""

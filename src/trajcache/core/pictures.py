@@ -1,0 +1,37 @@
+"""Screenshots, and places on them."""
+
+from __future__ import annotations
+
+import hashlib
+from collections.abc import Callable
+
+from attrs import field, frozen
+
+
+@frozen
+class Point:
+    """A place on the screen, in the pixels of its screenshots."""
+
+    x: int
+    y: int
+
+
+@frozen
+class Picture:
+    """A PNG or JPEG, known by its hash. Files hold the name; the bytes are read when needed."""
+
+    name: str
+    source: bytes | Callable[[], bytes | None] | None = field(default=None, eq=False, repr=False)
+
+    @classmethod
+    def of(cls, data: bytes) -> Picture:
+        suffix = "png" if data.startswith(b"\x89PNG") else "jpg"
+        return cls(f"{hashlib.sha256(data).hexdigest()[:20]}.{suffix}", data)
+
+    @property
+    def media_type(self) -> str:
+        return "image/png" if self.name.endswith(".png") else "image/jpeg"
+
+    def read(self) -> bytes | None:
+        """The image's bytes, or None if its file is gone."""
+        return self.source() if callable(self.source) else self.source
