@@ -1,4 +1,4 @@
-"""Running async tests beside the session's sync Playwright, whose thread looks like a running loop."""
+"""Running async tests beside sync Playwright, whose thread looks like a running loop."""
 
 import asyncio
 from concurrent.futures import ThreadPoolExecutor

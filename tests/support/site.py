@@ -8,7 +8,7 @@ from urllib.parse import parse_qsl, urlsplit
 
 
 class Site:
-    """``pages[path]`` is HTML, or a function of the request that gives HTML or (status, headers, body).
+    """``pages[path]`` is HTML, or a function from the request to HTML or (status, headers, body).
 
     A function that gives None drops the connection. ``posts`` lists each write as (path, body).
     """

@@ -164,8 +164,8 @@ class Action:
     capture's answer, and its ``argument``, if any, is the text around the answer, as in
     ``Order {*} created``. ``keys`` types a fill key by key.
 
-    Pins are digests: ``text_pin`` of what the target (depends_on) or the tool gave, and ``page_pin``
-    of all that could be read when the agent chose text that has no source (rule 7).
+    Pins are digests: ``text_pin`` of what the target (depends_on) or the tool gave, and
+    ``page_pin`` of all that could be read when the agent chose text that has no source (rule 7).
     """
 
     verb: Verb

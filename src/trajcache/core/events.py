@@ -58,7 +58,7 @@ class StepFinished(Event):
 
 @frozen
 class ActionPerformed(Event):
-    """``picture`` is the screen just before the action, if a run is kept, and ``point`` the target."""
+    """``picture`` is the screen just before the action, if a run is kept; ``point`` is on it."""
 
     number: int
     verb: Verb
@@ -82,7 +82,7 @@ class Compared(Event):
 
 @frozen
 class Missed(Event):
-    """A replay stopped. If a run is kept, ``picture`` and ``structure`` (inert HTML) show the page."""
+    """A replay stopped. In a kept run, ``picture`` and ``structure`` (HTML) show the page."""
 
     miss: Miss
     url: str = ""

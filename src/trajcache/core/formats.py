@@ -89,7 +89,7 @@ def apply(text: str, spec: str) -> str:
 
 
 def spellings(text: str) -> Iterator[tuple[str, str]]:
-    """Each (format, spelling) that an agent or an app may have made of ``text``, likeliest first."""
+    """Each (format, spelling) that an agent or app may have made of ``text``, likeliest first."""
     for name in ("trim", "upper", "lower", "title"):
         yield name, _PLAIN[name](text)
     if as_date(text):

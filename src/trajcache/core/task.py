@@ -49,7 +49,7 @@ class Move:
 
 @frozen
 class MoveResult:
-    """``value`` is what was read or what a tool returned. ``notes`` say what followed the action."""
+    """``value`` is what was read or what a tool returned. ``notes`` say what followed."""
 
     value: Any = None
     notes: tuple[str, ...] = ()
