@@ -46,10 +46,10 @@ def _likeness(stored: str, asked: str) -> float:
     matcher = SequenceMatcher(None, ours, theirs, autojunk=False)
     ratio = matcher.ratio()
     edits = [tag for tag, *_ in matcher.get_opcodes()]
-    if edits[:1] == ["equal"] and edits.count("replace") == 1 and len(edits) <= 3:
-        # One run of words stands in for another, however long: most likely a value.
-        shared = sum(block.size for block in matcher.get_matching_blocks())
-        ratio = max(ratio, _NEAR) if shared >= 2 and ratio >= 0.4 else ratio
+    shared = sum(block.size for block in matcher.get_matching_blocks())
+    if set(edits) == {"equal", "replace"} and edits[0] == "equal" and shared >= 2 and ratio >= 0.4:
+        # The same frame around other words, however many: most likely they are values.
+        ratio = max(ratio, _NEAR)
     return ratio + (_fills(stored, asked) or _fills(asked, stored))
 
 
