@@ -1,0 +1,73 @@
+"""The Jinja2 templates. Whatever one prints is text, in HTML and in Markdown alike."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Iterator
+from functools import cache
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from trajcache.exporters import wording
+from trajcache.exporters.chapters import chapters, title_of, verdict_of
+from trajcache.exporters.figures import figure
+from trajcache.exporters.text import as_markdown, printable
+from trajcache.runs import Run
+from trajcache.runs.results import total
+
+if TYPE_CHECKING:
+    from jinja2 import Environment
+
+
+@cache
+def _environment(*, markdown: bool) -> Environment:
+    from jinja2 import Environment, FileSystemLoader, StrictUndefined
+    from markupsafe import Markup
+
+    def as_text(value: object) -> object:
+        if isinstance(value, Markup):
+            return value
+        return Markup(as_markdown(str(value))) if markdown else printable(str(value))
+
+    environment = Environment(
+        loader=FileSystemLoader(Path(__file__).with_name("templates")),
+        autoescape=True,
+        finalize=as_text,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        keep_trailing_newline=True,
+        auto_reload=False,
+    )
+    environment.filters.update(
+        cost=lambda *costs: Markup.escape(wording.say_cost(*costs)),
+        duration=wording.say_duration,
+        share=wording.say_share,
+        counted=wording.say_count,
+        source=wording.say_source,
+        sources=wording.say_sources,
+        savings=wording.say_savings,
+        figure=figure,
+        json=lambda value: json.dumps(value, ensure_ascii=False, default=str),
+        sentence=lambda text: text[:1].upper() + text[1:],
+        day=lambda day: f"{day.day} {day:%B %Y}",
+        moment=lambda time: f"{time.day} {time:%b %Y, %H:%M:%S %Z}".strip(),
+    )
+    return environment
+
+
+def render(template: str, **context: Any) -> Iterator[str]:
+    """The document in pieces, so that a long one is never held whole."""
+    return _environment(markdown=template.endswith(".md")).get_template(template).generate(context)
+
+
+def about(run: Run) -> dict[str, Any]:
+    """What every template of a run is given."""
+    told = chapters(run)
+    return {
+        "run": run,
+        "title": title_of(run),
+        "verdict": verdict_of(run),
+        "chapters": told,
+        "cost_with_reports": total(chapter.cost_with_report for chapter in told),
+    }
