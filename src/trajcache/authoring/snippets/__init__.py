@@ -1,0 +1,1 @@
+"""Trajectories as Playwright Python, in both directions. No snippet is ever executed."""
