@@ -2,11 +2,31 @@
 
 from __future__ import annotations
 
+import os
+import re
+from pathlib import Path
+
 from attrs import frozen
 
+from trajcache.exporters import explanation
+from trajcache.exporters.explanation import Explanation
 from trajcache.exporters.timeline import StepRecord, timeline
 from trajcache.runs import Entry, Phase, Report, Result, Run
 from trajcache.runs.results import total
+
+_SCREENSHOT = re.compile(r"screenshot_(\d+)\.(?:jpg|png)")
+
+
+@frozen
+class Story:
+    """A test's steps, and what the model of its report says about them, if it has one."""
+
+    steps: list[StepRecord]
+    explanation: Explanation
+
+    @classmethod
+    def of(cls, steps: list[StepRecord], said: str = "") -> Story:
+        return cls(steps, Explanation.parse(said, {step.number for step in steps if step.started}))
 
 
 @frozen
@@ -14,6 +34,7 @@ class Chapter:
     """An entry of a run, reached or not. Its conversation is read only when it is asked for."""
 
     entry: Entry
+    folder: Path
     phase: Phase | None
     report: Report
     status: str
@@ -44,23 +65,42 @@ class Chapter:
         repaired = self.result is not None and self.result.totals.repaired > 0
         return self.went_wrong or self.status == "WARNING" or repaired
 
-    def steps(self) -> list[StepRecord]:
-        return timeline(self.phase.events()) if self.phase else []
+    def story(self) -> Story:
+        steps = timeline(self.phase.events()) if self.phase else []
+        file = self.folder / explanation.FILE
+        if self.report.state == "written" and self.report.model and is_own(file):
+            return Story.of(steps, file.read_text(encoding="utf-8", errors="replace"))
+        return Story.of(steps)
+
+    def screenshots(self) -> list[str]:
+        """The names of the screenshots in its folder, oldest first."""
+        try:
+            with os.scandir(self.folder) as files:
+                found = [_SCREENSHOT.fullmatch(f.name) for f in files if not f.is_symlink()]
+        except OSError:
+            return []
+        return [match[0] for match in sorted(filter(None, found), key=lambda m: int(m[1]))]
 
 
 def chapters(run: Run) -> list[Chapter]:
     """A chapter for each of the run's entries, in its order."""
     phases = {phase.id: phase for phase in run.phases}
-    return [chapter(run, entry, phases.get(entry.id)) for entry in run.entries]
+    return [_chapter(run, entry, phases.get(entry.id)) for entry in run.entries]
 
 
-def chapter(run: Run, entry: Entry, phase: Phase | None) -> Chapter:
+def _chapter(run: Run, entry: Entry, phase: Phase | None) -> Chapter:
+    known = entry, run.folder / entry.id, phase
     if isinstance(entry, Result):
-        return Chapter(entry, phase, run.report(entry), entry.status.value, entry.reason)
+        return Chapter(*known, run.report(entry), entry.status.value, entry.reason)
     if run.state == "running":
-        return Chapter(entry, phase, Report(), "RUNNING" if phase else "WAITING", "")
-    reason = "The run ended during this test" if phase else "The run ended before it"
-    return Chapter(entry, phase, Report(), "NOT EXECUTED", run.header.error or reason)
+        return Chapter(*known, Report(), "RUNNING" if phase else "WAITING", "")
+    reason = "The run ended during it" if phase else "The run ended before it began"
+    return Chapter(*known, Report(), "NOT EXECUTED", run.header.error or reason)
+
+
+def is_own(file: Path) -> bool:
+    """Whether a test's file is there, and is no link that would carry another into an export."""
+    return file.is_file() and not (file.is_symlink() or file.parent.is_symlink())
 
 
 def is_narrowed(run: Run) -> bool:
@@ -74,6 +114,7 @@ def title_of(run: Run) -> str:
 
 
 def verdict_of(run: Run) -> str:
+    """PASSED, FAILED, RUNNING or INTERRUPTED."""
     if run.passed:
         return "PASSED"
-    return "FAILED" if run.state == "finished" or is_narrowed(run) else run.state.upper()
+    return "FAILED" if run.state == "finished" else run.state.upper()

@@ -10,6 +10,7 @@ from urllib.parse import quote
 
 from attrs import frozen
 
+from trajcache.exporters.chapters import is_own
 from trajcache.exporters.timeline import Shot
 from trajcache.runs import picture_path
 
@@ -30,10 +31,10 @@ Address = Callable[[Path], str]
 """Gives the address by which a document refers to a picture's file."""
 
 
-def figure(shot: Shot | None, address: Address) -> Figure | None:
+def figure(shot: Shot | None, address: Address | None) -> Figure | None:
     """None if there is no picture, or its file is gone or is no picture. It reads the header."""
     path = picture_path(shot.picture) if shot else None
-    if shot is None or path is None or path.is_symlink():
+    if shot is None or address is None or path is None or not is_own(path):
         return None
     from PIL import Image
 

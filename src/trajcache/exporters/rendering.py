@@ -9,14 +9,14 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from trajcache.exporters import wording
-from trajcache.exporters.chapters import chapters, title_of, verdict_of
+from trajcache.exporters.chapters import chapters, is_narrowed, title_of, verdict_of
 from trajcache.exporters.figures import figure
 from trajcache.exporters.text import as_markdown, printable
 from trajcache.runs import Run
 from trajcache.runs.results import total
 
 if TYPE_CHECKING:
-    from jinja2 import Environment
+    from jinja2 import Environment, Template
 
 
 @cache
@@ -50,24 +50,35 @@ def _environment(*, markdown: bool) -> Environment:
         figure=figure,
         json=lambda value: json.dumps(value, ensure_ascii=False, default=str),
         sentence=lambda text: text[:1].upper() + text[1:],
-        day=lambda day: f"{day.day} {day:%B %Y}",
         moment=lambda time: f"{time.day} {time:%b %Y, %H:%M:%S %Z}".strip(),
     )
     return environment
 
 
+def _template(name: str) -> Template:
+    return _environment(markdown=name.endswith(".md")).get_template(name)
+
+
 def render(template: str, **context: Any) -> Iterator[str]:
     """The document in pieces, so that a long one is never held whole."""
-    return _environment(markdown=template.endswith(".md")).get_template(template).generate(context)
+    return _template(template).generate(context)
+
+
+def compile_templates(*templates: str) -> None:
+    for template in templates:
+        _template(template)
 
 
 def about(run: Run) -> dict[str, Any]:
     """What every template of a run is given."""
     told = chapters(run)
+    alone = told[0] if is_narrowed(run) and told else None
     return {
         "run": run,
         "title": title_of(run),
-        "verdict": verdict_of(run),
+        "verdict": alone.status if alone else verdict_of(run),
+        "line": alone.reason if alone else run.result_line,
+        "started": alone.result.started if alone and alone.result else run.started,
         "chapters": told,
         "cost_with_reports": total(chapter.cost_with_report for chapter in told),
     }

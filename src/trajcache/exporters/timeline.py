@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
+from itertools import groupby
 from typing import Literal
 
 from attrs import define, field, frozen
@@ -91,6 +92,18 @@ class StepRecord:
     def talk(self) -> list[Item]:
         """What passed between the agent and its model."""
         return [item for item in self.items if item.kind in _TALK]
+
+    @property
+    def stretches(self) -> list[list[Item]]:
+        """Its actions, checks and notes in unbroken groups, and each miss as a group of its own."""
+        told = (item for item in self.items if item.kind in ("action", "check", "note", "miss"))
+        groups = groupby(told, lambda item: id(item) if item.kind == "miss" else 0)
+        return [list(group) for _, group in groups]
+
+    @property
+    def is_mended(self) -> bool:
+        """Whether it came to a good end, whatever misses it had on the way."""
+        return self.result is not None and self.result.status not in ("failed", "broken")
 
     @property
     def is_explained(self) -> bool:

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from datetime import date
+
 from trajcache.core.steps import StepResult
 from trajcache.runs import Totals
 
@@ -66,3 +68,10 @@ def say_savings(totals: Totals) -> str:
     money = say_cost(totals.saved_cost) if totals.saved_cost else ""
     time = say_duration(totals.saved_seconds) if totals.saved_seconds > 0 else ""
     return " and ".join(filter(None, (money, time)))
+
+
+def say_range(start: date, end: date) -> str:
+    """Such as ``1 March to 30 April 2027``."""
+    last = f"{end.day} {end:%B} {end.year}"
+    year = "" if start.year == end.year else f" {start.year}"
+    return last if start == end else f"{start.day} {start:%B}{year} to {last}"
