@@ -6,6 +6,7 @@ import os
 import shutil
 import time
 from collections.abc import Iterable, Iterator, Mapping
+from copy import copy
 from datetime import datetime, timedelta
 from pathlib import Path
 from typing import Any
@@ -33,6 +34,7 @@ class RunStore:
     def __init__(self, folder: str | os.PathLike[str] = "runs") -> None:
         self.folder = Path(folder).absolute()
         self._index = Index(self.folder)
+        self._scan = self._index.scan
 
     def __repr__(self) -> str:
         return f"RunStore({str(self.folder)!r})"
@@ -68,19 +70,25 @@ class RunStore:
         if limit is not None and limit < 0:
             raise UsageError(f"limit is {limit}. Give zero or more, or None for every run.")
         query = Query.of(text, start, end, kinds, triggers, outcomes)
-        return [row.run for row in self._index.scan()[0] if query.finds(row.listing)][:limit]
+        return [row.run for row in self._scan()[0] if query.finds(row.listing)][:limit]
 
     def running(self) -> list[Run]:
         """The runs that are being written, newest first."""
-        return [row.run for row in self._index.scan()[0] if row.listing.running]
+        return [row.run for row in self._scan()[0] if row.listing.running]
 
     def triggers(self) -> list[str]:
         """The triggers that the history has, in alphabetical order."""
-        return sorted({row.listing.trigger for row in self._index.scan()[0]}, key=str.casefold)
+        return sorted({row.listing.trigger for row in self._scan()[0]}, key=str.casefold)
 
     def damaged(self) -> list[Damage]:
         """The folders that cannot be read in full. A search leaves out those that do not open."""
-        return self._index.scan()[1]
+        return self._scan()[1]
+
+    def snapshot(self) -> RunStore:
+        """This store with its list of runs fixed as it is now, so that many searches cost one."""
+        scanned, fixed = self._scan(), copy(self)
+        fixed._scan = lambda: scanned
+        return fixed
 
     def follow(self, id: str, *, after: int = 0, timeout: float | None = None) -> Iterator[Moment]:
         """All that a run has recorded, then each event as it happens, until it ends or dies.
@@ -107,7 +115,7 @@ class RunStore:
         if (keep or 0) < 0 or (older_than or timedelta()) < timedelta():
             raise UsageError("keep and older_than cannot be negative.")
         cutoff = time.time() - older_than.total_seconds() if older_than is not None else None
-        ended = [row for row in self._index.scan()[0] if not row.listing.running]
+        ended = [row for row in self._scan()[0] if not row.listing.running]
         doomed = [
             row.run
             for row in ended[keep or 0 :]

@@ -167,6 +167,15 @@ class RunWriter:
         ids = (id for id in numbered(slug(wanted.id or wanted.name)) if id not in taken)
         return next(filter(claims, (evolve(wanted, id=id, number=len(taken) + 1) for id in ids)))
 
+    def _scrub_header(self, redactor: Redactor) -> None:
+        """A variable that proves to be a secret is dropped, so that a rerun asks for it again."""
+        with self._lock:
+            old = self._header
+            variables = {name: v for name, v in old.variables.items() if not redactor.finds(v)}
+            self._header = evolve(old, variables=variables, metadata=redactor.data(old.metadata))
+            if self._sign and self._header != old:
+                files.save(self.folder / HEADER, self._header)
+
     def _lose(self, error: OSError) -> str:
         """Note that the record is incomplete, and free the room that was kept for its results."""
         with self._lock:
@@ -237,6 +246,7 @@ class PhaseWriter:
         self._redactor = redactor
         try:
             self._run._journal.scrub(self.entry.id, self._begun.offset, redactor)
+            self._run._scrub_header(redactor)
         except OSError as error:
             self._lose(error)
 
