@@ -1,7 +1,24 @@
 """Testing with no hosted model: a scripted one, and conformance tests for a host's own seams."""
 
 from trajcache.testing import script
+from trajcache.testing.conformance import (
+    check_detector,
+    check_exporter,
+    check_model,
+    check_on_event,
+    check_store,
+)
 from trajcache.testing.model_server import ModelServer, serve_model
 from trajcache.testing.scripted import ScriptedModel
 
-__all__ = ["ModelServer", "ScriptedModel", "script", "serve_model"]
+__all__ = [
+    "ModelServer",
+    "ScriptedModel",
+    "check_detector",
+    "check_exporter",
+    "check_model",
+    "check_on_event",
+    "check_store",
+    "script",
+    "serve_model",
+]

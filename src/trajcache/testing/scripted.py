@@ -156,7 +156,7 @@ class _Turn:
             return [f"{place.at[0]},{place.at[1]}"]
         nodes = outline.parse(self._heard.outline)
         picked = outline.pick(nodes, place.names, place.likely_kinds, place.where, self._values)
-        return [node.ref for node in picked]
+        return [*dict.fromkeys(node.ref for node in picked)]
 
     def _search(self, place: Place, fits: int) -> ToolCall:
         if not fits and self._heard.optional and not self._index:
