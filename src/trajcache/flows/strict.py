@@ -29,7 +29,7 @@ def did_you_mean(name: str, known: Iterable[str]) -> str:
 
 
 def structure(table: Any, kind: type[T], key: str = "") -> T:
-    fields = attrs.fields_dict(attrs.resolve_types(kind))  # type: ignore[arg-type]
+    fields = attrs.fields_dict(attrs.resolve_types(kind))  # type: ignore[arg-type,type-var]
     arguments = {}
     for name, value in _table(table, key).items():
         field = fields.get(name.replace("-", "_").lower())
