@@ -1,0 +1,1 @@
+"""How two screenshots differ. Importing this loads NumPy and Pillow."""
