@@ -184,7 +184,7 @@ def saying(text):
         with steps.step(text, "repair", value=text):
             steps.miss(text)
             steps.ask_model(text)
-            steps.emit(events.ToolCalled(text, {text: text}, text, is_error=True))
+            steps.emit(events.ToolCalled("fill", {"text": text}, text, is_error=True))
             steps.act(f"click {text}", screen(), BUTTON, "agent", text)
             steps.emit(events.Noted("warning", text))
         with steps.step(text, kind="check", status="failed", reason=text):

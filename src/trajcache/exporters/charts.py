@@ -13,10 +13,10 @@ from attrs import frozen
 
 from trajcache.exporters.history import History, Period
 from trajcache.exporters.rendering import render
-from trajcache.exporters.wording import say_cost, say_duration, say_share
+from trajcache.exporters.wording import say_cost, say_duration, say_range, say_share
 
 _WIDTH, _HEIGHT = 400, 190
-_LEFT, _RIGHT, _TOP, _BOTTOM = 46, 388, 26, 168
+_LEFT, _RIGHT, _TOP, _BOTTOM = 52, 388, 26, 168
 _PASS, _REPLAY, _AGENT = "var(--pass, #1d7a46)", "var(--replay, #2563b0)", "var(--agent, #7148b5)"
 _DATES_SHOWN = 5
 
@@ -62,12 +62,12 @@ def charts(history: History) -> list[Chart]:
     ]
     if whole.known_cost is not None:
         money = [(figures.cost, figures.saved_cost) for figures in all_figures]
-        note = f"US dollars spent on AI models and saved by the cache, {per}."
+        note = f"US dollars spent on AI models, and saved, {per}."
         made.append(_amounts(history, "Cost", note, money, say_cost, (1, "${}")))
     time = [(figures.seconds, max(figures.saved_seconds, 0)) for figures in all_figures]
     longest = max(map(sum, time))
     scale = (3600, "{} h") if longest > 7200 else (60, "{} min") if longest > 120 else (1, "{} s")
-    note = f"Time spent running tests and saved by the cache, {per}."
+    note = f"Time spent running tests, and saved, {per}."
     return [*made, _amounts(history, "Time", note, time, say_duration, scale)]
 
 
@@ -152,8 +152,11 @@ def _y(share: float) -> float:
 
 def _date(history: History, period: Period) -> str:
     day = period.start
-    return f"{day:%b %Y}" if history.unit == "month" else f"{day.day} {day:%b}"
+    is_long = (history.end - history.start).days > 200
+    return f"{day:%b %Y}" if is_long else f"{day.day} {day:%b}"
 
 
 def _name(history: History, period: Period) -> str:
-    return f"{'Week of ' * (history.unit == 'week')}{_date(history, period)}"
+    day = say_range(period.start, period.start)
+    names = {"day": day, "week": f"The week from {day}", "month": f"{period.start:%B %Y}"}
+    return names[history.unit]

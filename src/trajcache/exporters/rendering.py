@@ -18,6 +18,9 @@ from trajcache.runs.results import total
 if TYPE_CHECKING:
     from jinja2 import Environment, Template
 
+_FEW = 10
+"""With more tests than this, ``rows`` has those that need a look first."""
+
 
 @cache
 def _environment(*, markdown: bool) -> Environment:
@@ -73,6 +76,7 @@ def about(run: Run) -> dict[str, Any]:
     """What every template of a run is given."""
     told = chapters(run)
     alone = told[0] if is_narrowed(run) and told else None
+    few = len(run.tests) <= _FEW
     return {
         "run": run,
         "title": title_of(run),
@@ -80,5 +84,7 @@ def about(run: Run) -> dict[str, Any]:
         "line": alone.reason if alone else run.result_line,
         "started": alone.result.started if alone and alone.result else run.started,
         "chapters": told,
+        "few": few,
+        "rows": told if few else sorted(told, key=lambda c: (not c.went_wrong, not c.is_notable)),
         "cost_with_reports": total(chapter.cost_with_report for chapter in told),
     }

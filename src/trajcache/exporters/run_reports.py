@@ -45,12 +45,12 @@ def developer_report(run: Run, address: Address = in_run) -> str:
 def append_step_summary(run: Run) -> bool:
     """Add the summary to the page of this GitHub Actions job. False anywhere else.
 
-    What went wrong comes first, and a very long table is cut short.
+    In a long table what went wrong comes first, and a very long one is cut short.
     """
     if not (path := os.environ.get("GITHUB_STEP_SUMMARY")):
         return False
     context = about(run)
-    rows = sorted(context["chapters"], key=lambda row: (not row.went_wrong, not row.is_notable))
+    rows = context["rows"]
     context |= {"chapters": rows[:_STEP_SUMMARY_ROWS], "left_out": len(rows[_STEP_SUMMARY_ROWS:])}
     text = "".join(render("summary.md", links=False, **context))
     try:

@@ -12,6 +12,7 @@ from trajcache.core import events
 from trajcache.core.events import Compared, Event, StepFinished, StepStarted
 from trajcache.core.pictures import Picture, Point
 from trajcache.core.steps import StepResult
+from trajcache.exporters.wording import say_source
 
 ItemKind = Literal[
     "action", "check", "miss", "comparison", "note", "playbook", "prompt", "said", "tool", "model"
@@ -99,6 +100,11 @@ class StepRecord:
         told = (item for item in self.items if item.kind in ("action", "check", "note", "miss"))
         groups = groupby(told, lambda item: id(item) if item.kind == "miss" else 0)
         return [list(group) for _, group in groups]
+
+    @property
+    def is_mixed(self) -> bool:
+        """Whether its result leaves open who did each action: the replay or the agent."""
+        return self.result is None or say_source(self.result) in ("repaired", "not done")
 
     @property
     def is_mended(self) -> bool:
