@@ -1,0 +1,173 @@
+"""Cache comparisons in past runs, the actions that they were about, and trying a prompt on them."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+from itertools import islice
+
+from attrs import evolve, frozen
+
+from trajcache.core.calls import call_here, drive
+from trajcache.core.events import ActionPerformed, Compared, Missed, StepStarted
+from trajcache.core.model import Model, Reply, Request
+from trajcache.core.playbook import digest
+from trajcache.detectors import CacheDetector, Comparison, ModelDetector, Snapshot, Verdict, judge
+from trajcache.exporters import Item, timeline
+from trajcache.playbooks import Action, Playbook, StepKey, Trajectory
+from trajcache.runs import Phase, Run, RunError, RunNotFound, RunStore
+
+MOST_CASES = 12
+MOST_RUNS = 300
+"""A prompt is tried on the newest so many different screens, from the newest so many runs."""
+
+
+def key_of(item: Item) -> str:
+    """What a comparison or a miss is called in addresses. It is unique in its test."""
+    event = item.compared or item.event
+    number = event.comparison.number if isinstance(event, Compared) else 0
+    return f"{event.step}-{number}-{digest(repr(event.time))[:6]}"
+
+
+@frozen
+class Case:
+    """A comparison, or a miss that no detector was asked about, and where it happened."""
+
+    run: Run
+    phase: Phase
+    item: Item
+
+    @classmethod
+    def find(cls, run: Run, test: str, key: str) -> Case:
+        cases = (case for phase in run.only(test).phases for case in cls.in_phase(run, phase))
+        if found := next((case for case in cases if key_of(case.item) == key), None):
+            return found
+        raise RunNotFound(f"The run {run.id} has no such cache comparison.")
+
+    @classmethod
+    def in_phase(cls, run: Run, phase: Phase) -> Iterator[Case]:
+        for step in timeline(phase.events(StepStarted, Compared, Missed, ActionPerformed)):
+            yield from (cls(run, phase, i) for i in step.items if i.compared or i.kind == "miss")
+
+    @property
+    def id(self) -> str:
+        return f"{self.run.id}/{self.phase.id}/{key_of(self.item)}"
+
+    @property
+    def step(self) -> StepKey:
+        event = self.item.event
+        if isinstance(event, Missed):
+            return StepKey.of(event.miss.kind, event.miss.step)
+        assert self.item.compared
+        return StepKey.of(self.item.compared.comparison.kind, self.item.compared.comparison.step)
+
+
+def _prompted(action: Action, prompt: str | None) -> Action:
+    snapshot = action.pre_check_snapshot
+    edited = snapshot and evolve(snapshot, custom_cache_detection_instructions=prompt)
+    return evolve(action, pre_check_snapshot=edited)
+
+
+def lineage(trajectory: Trajectory) -> str:
+    """What a trajectory is called in addresses. Unlike its digest, it outlasts a new prompt."""
+    return evolve(trajectory, actions=tuple(_prompted(a, None) for a in trajectory.actions)).digest
+
+
+def is_about(comparison: Comparison, trajectory: Trajectory, number: int) -> bool:
+    """Whether it judged this action, as it is now or under another prompt."""
+    if comparison.number != number or not 1 <= number <= len(trajectory.actions):
+        return False
+    action, judged = trajectory.actions[number - 1], comparison.action
+    recorded = (action.pre_check_snapshot or Snapshot()).screenshot
+    alike = (action.verb, action.target, recorded) == (
+        judged.verb,
+        judged.target,
+        comparison.recorded.screenshot,
+    )
+    return alike or comparison.trajectory in (trajectory.digest, lineage(trajectory))
+
+
+def trajectory_of(comparison: Comparison, playbook: Playbook | None) -> Trajectory | None:
+    """The trajectory that has the judged action today: the very one, or else one still in use."""
+    known = playbook.trajectories if playbook else ()
+    having = [t for t in known if is_about(comparison, t, comparison.number)]
+    having.sort(
+        key=lambda t: (comparison.trajectory not in (t.digest, lineage(t)), t.status == "stale")
+    )
+    return next(iter(having), None)
+
+
+def past_cases(
+    store: RunStore, key: StepKey, trajectory: Trajectory, number: int, first: Case | None
+) -> list[Case]:
+    """The action's comparisons that have a picture, one for each screen, newest after ``first``."""
+
+    def every() -> Iterator[Case]:
+        yield from [first] if first else []
+        for run in store.search(limit=MOST_RUNS):
+            with suppress(RunError):
+                having = {
+                    result.id
+                    for result in run.all_results
+                    if any(StepKey.of(step.kind, step.text) == key for step in result.steps)
+                }
+                for phase in run.phases:
+                    yield from Case.in_phase(run, phase) if phase.id in having else ()
+
+    def different() -> Iterator[Case]:
+        seen = set()
+        for case in every():
+            compared, screen = case.item.compared, case.item.current
+            ours = (
+                compared and case.step == key and is_about(compared.comparison, trajectory, number)
+            )
+            if ours and screen and screen.picture not in seen:
+                seen.add(screen.picture)
+                yield case
+
+    return list(islice(different(), MOST_CASES))
+
+
+@frozen
+class Trial:
+    """The verdict that a replay would reach with a prompt, and the model's replies on the way."""
+
+    verdict: Verdict
+    replies: tuple[Reply, ...]
+
+
+def try_prompt(
+    prompt: str, cases: Sequence[Case], model: Model, detector: CacheDetector | None
+) -> dict[str, Trial]:
+    """Each case's trial, by its id. An empty prompt tries the default context. Nothing is saved."""
+
+    def attempt(case: Case) -> Trial:
+        replies: list[Reply] = []
+
+        async def ask(request: Request, own: Model | None = None) -> Reply:
+            replies.append(await call_here((own or model).complete, request))
+            return replies[-1]
+
+        assert case.item.compared
+        by_model = case.item.compared.detector == ModelDetector.__name__
+        chosen = detector or (ModelDetector() if by_model else None)
+        comparison = _with_prompt(case.item, prompt.strip() and prompt)
+        return Trial(drive(judge(chosen, comparison, ask=ask, memory={})), tuple(replies))
+
+    with ThreadPoolExecutor(4) as pool:
+        return dict(zip((case.id for case in cases), pool.map(attempt, cases), strict=True))
+
+
+def _with_prompt(item: Item, prompt: str) -> Comparison:
+    """Where the detector needed no screenshot, the run's own picture of that moment stands in."""
+    assert item.compared
+    assert item.current
+    old = item.compared.comparison
+    seen = evolve(old.current, screenshot=item.current.picture, coordinates=item.current.point)
+    return evolve(
+        old,
+        action=_prompted(old.action, prompt or None),
+        recorded=evolve(old.recorded, custom_cache_detection_instructions=prompt or None),
+        current=old.current if old.current.screenshot else seen,
+    )

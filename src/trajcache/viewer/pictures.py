@@ -1,0 +1,40 @@
+"""Where a page finds the pictures of runs and playbooks."""
+
+from __future__ import annotations
+
+import io
+from pathlib import Path
+
+from flask import url_for
+from PIL import Image
+
+from trajcache.exporters import Figure, Shot, figure
+from trajcache.playbooks import Action, Playbook
+from trajcache.viewer.workspace import name_of
+
+
+def address(path: Path) -> str:
+    """The URL of a picture in a test's folder."""
+    run, name = path.parent.parent.name, f"{path.parent.name}/{path.name}"
+    return url_for("files.content", run_id=run, name=name)
+
+
+def of_run(shot: Shot | None) -> Figure | None:
+    """None if no picture was kept, or it is gone."""
+    return figure(shot, address)
+
+
+def of_action(action: Action, playbook: Playbook) -> Figure | None:
+    """The screen that an action was recorded on, if the store has it."""
+    snapshot = action.pre_check_snapshot
+    picture = snapshot.screenshot if snapshot else None
+    if not (snapshot and picture and (content := picture.read())):
+        return None
+    try:
+        width, height = Image.open(io.BytesIO(content), formats=("JPEG", "PNG")).size
+    except (OSError, Image.DecompressionBombError):
+        return None
+    url = url_for("playbooks.picture", name=name_of(playbook.key), picture=picture.name)
+    at = snapshot.coordinates
+    mark = (round(100 * at.x / width, 2), round(100 * at.y / height, 2)) if at else None
+    return Figure(url, width, height, mark)
