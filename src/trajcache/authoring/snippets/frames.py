@@ -50,11 +50,9 @@ def body_of(node: ast.stmt) -> list[ast.stmt] | None:
         return _function(node)
     if isinstance(node, ast.With | ast.AsyncWith) and len(node.items) == 1:
         started = node.items[0].context_expr
-        is_start = any(
-            match(f"{kind}_playwright()", started) is not None for kind in ("sync", "async")
-        )
+        is_start = any(match(f"{kind}_playwright()", started) for kind in ("sync", "async"))
         return node.body if is_start else None
-    if isinstance(node, ast.If) and match('__name__ == "__main__"', node.test) is not None:
+    if isinstance(node, ast.If) and match('__name__ == "__main__"', node.test):
         return None if node.orelse else node.body
     if isinstance(node, ast.Expr | ast.Assign) and _is_plumbing(
         node.value, isinstance(node, ast.Expr)
@@ -74,9 +72,7 @@ def _function(node: ast.FunctionDef | ast.AsyncFunctionDef) -> list[ast.stmt]:
     only_data(node.returns or node.args)
     if node.name == "browser_context_args" and [type(each) for each in node.body] == [ast.Return]:
         only_data(node.body[0])
-        if all(
-            match('pytest.fixture(scope="session")', d) is not None for d in node.decorator_list
-        ):
+        if all(match('pytest.fixture(scope="session")', d) for d in node.decorator_list):
             return []
     if node.decorator_list:
         raise outside(node.decorator_list[0])
@@ -89,15 +85,13 @@ def _function(node: ast.FunctionDef | ast.AsyncFunctionDef) -> list[ast.stmt]:
         and _is_plumbing(last.value, True)
     ):
         ending += 1
-    if 0 < ending < len(body) and match("page.close()", body[-1 - ending]) is not None:
+    if 0 < ending < len(body) and match("page.close()", body[-1 - ending]):
         del body[-1 - ending]
     return body
 
 
 def _is_plumbing(node: ast.expr, alone: bool) -> bool:
-    if alone and (
-        isinstance(node, ast.Constant) or any(match(e, node) is not None for e in _ENTRIES)
-    ):
+    if alone and (isinstance(node, ast.Constant) or any(match(e, node) for e in _ENTRIES)):
         return True
     if (method := method_of(node)) is None:
         return False
@@ -115,7 +109,7 @@ def _is_plumbing(node: ast.expr, alone: bool) -> bool:
 
 
 def opens_the_page(node: ast.expr) -> bool:
-    return any(match(f"{owner}.new_page()", node) is not None for owner in _BROWSER)
+    return any(match(f"{owner}.new_page()", node) for owner in _BROWSER)
 
 
 def is_locator(node: ast.expr) -> bool:

@@ -14,6 +14,7 @@ import attrs
 from attrs import evolve
 
 from trajcache.authoring.snippets import notes
+from trajcache.authoring.snippets.read_checks import ORIGIN
 from trajcache.authoring.snippets.read_steps import Written, read_sections
 from trajcache.authoring.snippets.write_steps import to_snippet
 from trajcache.core.actions import Action, Target
@@ -93,6 +94,9 @@ def _action(old: Action, shown: Action, edited: Action) -> Action:
     changes = _changes(shown, edited)
     for name in changes.keys() & {"target", "to"}:
         changes[name] = _target(getattr(old, name), getattr(shown, name), getattr(edited, name))
+    origin = ORIGIN.match(old.argument or "") if old.verb == "goto" else None
+    if origin and (shown.argument or "")[:1] == changes.get("argument", "")[:1] == "/":
+        changes["argument"] = origin[0] + changes["argument"]
     if "outcome" in changes:
         changes["outcome"] = evolve(old.outcome, **_changes(shown.outcome, edited.outcome))
     # A point means nothing without its picture. Anything else is now as good as written by hand.

@@ -12,26 +12,35 @@ from functools import cache
 
 IMPORTS = {
     "re": "import re",
+    "ExitStack": "from contextlib import ExitStack",
+    "suppress": "from contextlib import suppress",
     "datetime": "from datetime import datetime",
     "environ": "from os import environ",
+    "which": "from shutil import which",
     "quote": "from urllib.parse import quote",
     "quote_plus": "from urllib.parse import quote_plus",
     "unquote": "from urllib.parse import unquote",
     "urljoin": "from urllib.parse import urljoin",
     "urlsplit": "from urllib.parse import urlsplit",
     "uuid4": "from uuid import uuid4",
+    "pytest": "import pytest",
     "Page": "from playwright.sync_api import Page",
     "expect": "from playwright.sync_api import expect",
+    "sync_playwright": "from playwright.sync_api import sync_playwright",
+    "PlaywrightTimeout": "from playwright.sync_api import TimeoutError as PlaywrightTimeout",
 }
 
 _SOURCE = r'''
 def at(path):
-    """A test for an address, in whose path * stands for any text."""
-    pattern = re.compile(".*".join(map(re.escape, unquote(path).rstrip("/").split("*"))) + "/?")
-    return lambda url: any(
-        pattern.fullmatch(unquote(urlsplit(url).path + route))
-        for route in ("", "#" + urlsplit(url).fragment.partition("?")[0])
-    )
+    """A test for an address, in whose path * stands for one part."""
+    pattern = "[^/]*".join(map(re.escape, path.rstrip("/").split("*")))
+
+    def fits(url):
+        route = re.match(r"!?(/[^?]+)|", urlsplit(url).fragment)[1]
+        found = urlsplit(url).path.rstrip("/") + ("/#" + route.rstrip("/") if route else "")
+        return bool(re.fullmatch(pattern, unquote(found)))
+
+    return fits
 
 
 def response_to(method, path, status):
@@ -68,9 +77,19 @@ def labelled(scope, label, selector):
     return scope.locator(selector).and_(named.or_(after)).first
 
 
-def fill_at(page, x, y, text):
+def appears(target):
+    with suppress(PlaywrightTimeout):
+        target.wait_for(timeout=2000)
+    return target.is_visible()
+
+
+def keys_at(page, x, y):
     page.mouse.click(x, y)
-    page.keyboard.press("ControlOrMeta+a")
+    return page.keyboard
+
+
+def fill_at(page, x, y, text):
+    keys_at(page, x, y).press("ControlOrMeta+a")
     page.keyboard.press("Delete")
     page.keyboard.type(text)
 
@@ -115,7 +134,7 @@ def _names(code: str) -> set[str]:
     return {node.id for node in ast.walk(ast.parse(code)) if isinstance(node, ast.Name)}
 
 
-def module(code: str, *, docstring: str = "") -> str:
+def module(code: str, *, title: str = "") -> str:
     """``code`` with the imports that it needs above it, and the functions that it needs below."""
     used = _names(code)
     while more := set().union(*(_names(FUNCTIONS[n]) for n in used & FUNCTIONS.keys())) - used:
@@ -123,9 +142,9 @@ def module(code: str, *, docstring: str = "") -> str:
     imports = "\n".join(line for name, line in IMPORTS.items() if name in used)
     while (joined := re.sub(r"(from \S+ import )(.*)\n\1", r"\1\2, ", imports)) != imports:
         imports = joined
-    imports = imports.replace("from playwright", "\nfrom playwright").strip()
+    imports = re.sub("import pytest|from playwright", r"\n\g<0>", imports, count=1).strip()
     functions = [source for name, source in FUNCTIONS.items() if name in used]
-    head = "\n\n".join(filter(None, (docstring, imports)))
+    head = "\n\n".join(filter(None, (title, imports)))
     return "\n\n\n".join(filter(None, (head, code, *functions))) + "\n"
 
 

@@ -152,7 +152,12 @@ def _pair(holes: dict[str, ast.expr]) -> str:
 def _at_a_point(node: ast.expr, scope: Scope) -> tuple[Action, int] | None:
     if holes := match("P.mouse.wheel(X, Y)", node):
         return Action("scroll", argument=_pair(holes)), scope.locate(holes["P"]).tab
-    others: dict[Verb, str] = {"fill": "fill_at(P, X, Y, T)", "drag": "drag_between(P, X, Y, V, W)"}
+    others: dict[Verb, str] = {
+        "fill": "fill_at(P, X, Y, T)",
+        "type": "keys_at(P, X, Y).type(T)",
+        "press": "keys_at(P, X, Y).press(T)",
+        "drag": "drag_between(P, X, Y, V, W)",
+    }
     for verb, form in (forms.MOUSE | others).items():
         if holes := match(form, node):
             x, y, to_x, to_y = (constant(holes.get(hole), int) for hole in "XYVW")
@@ -193,7 +198,7 @@ def _tool(name: str, call: ast.Call, scope: Scope) -> Action:
         literal = (match("-X", node) or {"X": node})["X"]
         if isinstance(literal, ast.Constant) and isinstance(literal.value, int | float):
             return literal.value if literal is node else -literal.value
-        return None if match("None", node) is not None else scope.text(node)
+        return None if match("None", node) else scope.text(node)
 
     if call.args:
         raise refusal(call, "a tool's arguments are given by name")
@@ -210,7 +215,7 @@ def read_answer(handler: ast.expr, scope: Scope) -> NativeDialog:
     if not isinstance(handler, ast.Lambda) or len(handler.args.args) != 1 or handler.args.defaults:
         raise refusal(handler, "write the handler as lambda dialog: dialog.accept()")
     it, body, answer = handler.args.args[0].arg, handler.body, NativeDialog()
-    if match(f"{it}.dismiss()", body) is not None:
+    if match(f"{it}.dismiss()", body):
         return NativeDialog(accept=False)
     if holes := match(f"X if {it}.message == Q else {it}.dismiss()", body):
         body, answer = holes["X"], NativeDialog(question=scope.text(holes["Q"]))
@@ -218,6 +223,6 @@ def read_answer(handler: ast.expr, scope: Scope) -> NativeDialog:
         body, answer = holes["X"], NativeDialog(question=read_regex(holes["Q"], scope.constants)[0])
     if holes := match(f"{it}.accept(X)", body):
         return evolve(answer, text=scope.text(holes["X"]))
-    if match(f"{it}.accept()", body) is None:
+    if not match(f"{it}.accept()", body):
         raise outside(body, "a handler accepts or dismisses the dialog")
     return answer

@@ -49,7 +49,7 @@ def read_check(subject: Located, method: str, call: ast.Call, constants: Constan
         arguments(call)
         return _expect(subject.target("field"), Condition("value", "", absent))
     for state, form in forms.STATES.items():
-        if match(form, plain) is not None:
+        if match(form, plain):
             target = subject.target(_STATE_KINDS.get(state, "button"))
             return _expect(target, Condition("state", state, absent))
     raise outside(call, "check visibility, text, a value, a count, a state or the URL")

@@ -32,7 +32,7 @@ from trajcache.core.steps import StepKey, StepKind
 MAX_ACTIONS = 2000
 MAX_PROBLEMS = 20
 
-_MARKER = re.compile(r"(do|check|capture):\s*(\S.*)", re.IGNORECASE)
+_MARKER = re.compile(r"(do|check|capture):\s*(\S.*)")
 _FOLLOWS: dict[str, dict[str, Any]] = {
     "popup": {"tab": "opened"},
     "page": {"tab": "opened"},
@@ -58,6 +58,7 @@ class Section:
     line: int
     actions: list[Written] = field(factory=list)
     comments: str = ""
+    start: str | None = None
 
 
 def read_sections(code: str) -> list[Section]:
@@ -66,9 +67,7 @@ def read_sections(code: str) -> list[Section]:
     sections = [Section(None, 1)]
     for line, text in comments.items():
         if marker := _MARKER.fullmatch(text):
-            sections.append(
-                Section(StepKey.of(cast("StepKind", marker[1].lower()), marker[2]), line)
-            )
+            sections.append(Section(StepKey.of(cast("StepKind", marker[1]), marker[2]), line))
     reader = _Reader([section.line for section in sections[1:]])
     reader.block(tree.body)
     if reader.dialog:
@@ -83,10 +82,12 @@ def read_sections(code: str) -> list[Section]:
             done[following].comments += text + "\n"
     for written in done:
         sections[bisect(reader.markers, written.line)].actions.append(written)
-    for section in sections:
+    for at, section in enumerate(sections):
+        section.start = reader.starts.get(at)
         _settle_kinds(section.actions)
     if len(sections) > 1 and not sections[0].actions:
-        sections[1].comments = sections.pop(0).comments + sections[1].comments
+        sections[1].comments += sections[0].comments
+        del sections[0]
     return sections
 
 
@@ -116,6 +117,7 @@ class _Reader:
     dialog: tuple[NativeDialog, int] | None = None
     awaited: dict[str, str] = field(factory=dict)
     """What each ``with ... as name`` waits for."""
+    starts: dict[int, str] = field(factory=dict)
     tab: int = 0
     tabs: int = 1
     started: bool = False
@@ -177,11 +179,12 @@ class _Reader:
             self.tab = tab
             self.done.append(Written(Action("switch_tab", argument=str(tab)), node.lineno))
         last = self.last(node)
-        cleared = last == Action("fill", action.target, "", keys=True)
+        cleared = last and last.keys and not last.argument and last.target == action.target
         if cleared and action.verb == "type":
             self.amend(argument=action.argument)
         else:
             self.done.append(Written(action, node.lineno))
+        self.scope.origin = self.scope.origin or ""
         if self.dialog:
             self.amend(native_dialog=self.dialog[0])
             self.dialog = None
@@ -214,9 +217,11 @@ class _Reader:
 
     def arrival(self, page: Located, node: ast.expr) -> None:
         path = read_glob((match("at(X)", node) or {"X": node})["X"], self.scope.constants)
-        path = without_origin(path).removeprefix("{*}" if match("at(X)", node) is None else "")
+        path = without_origin(path).removeprefix("{*}" if not match("at(X)", node) else "")
         if self.last(node) and match("at(X)", node):
             self.follows(path=path)
+        elif match("at(X)", node):
+            self.starts[bisect(self.markers, node.lineno)] = path
         else:
             self.add(Action("expect", condition=Condition("url", path)), page.tab, node)
 

@@ -36,7 +36,7 @@ class Located:
     """A locator: its last link, and in ``parent`` the links before it. A page has no ``how``.
 
     ``how`` is "role", "text", "css", "frame", "cell", or one of ``forms.WAYS``. ``texts`` are what
-    it was filtered by, each with whether it is a whole text.
+    it was filtered by, each with whether it is a whole text; ``holds`` says that one is a child's.
     """
 
     line: int
@@ -48,6 +48,7 @@ class Located:
     exact: bool = False
     css: str = ""
     texts: tuple[tuple[str, bool], ...] = ()
+    holds: bool = False
     lacks: tuple[str, bool] | None = None
     places: tuple[Anchor, ...] = ()
     position: int | None = None
@@ -76,7 +77,7 @@ class Located:
         if self.how in ("", "frame") or (self.css in ("body", "html") and not self.texts):
             return Target("page", in_frame=around.in_frame or self.how == "frame")
         if self._is_row():
-            own = self._context()
+            own = evolve(self, position=None)._context()
             hint = self.css or ("" if own.anchors else forms.SELECTORS.get(self.role, ""))
             hint = _joined(around.hint, "" if own.anchors else hint)
             return evolve(own, kind="row", hint=hint, position=self.position)
@@ -108,9 +109,8 @@ class Located:
     def _is_row(self) -> bool:
         if self.how == "role":
             return forms.KINDS[self.role] == "row"
-        return (
-            self.how == "css" and not self.name and bool(self.texts and _ROW_CSS.search(self.css))
-        )
+        is_item = self.holds or len(self.texts) > 1 or _ROW_CSS.search(self.css)
+        return self.how == "css" and not self.name and bool(self.texts and is_item)
 
     def _kind(self, implied: Kind) -> Kind:
         if self.how == "cell":
@@ -133,7 +133,9 @@ class Located:
         around = self.parent._context() if self.parent else Target("page")
         if self.how in ("", "frame"):
             return Target("page", in_frame=True) if self.how else around
-        if (self.position is not None and not self._is_row()) or self.lacks:
+        # The first with a text is the only one with it, or else the replay misses.
+        is_named = self.position in (0, -1) and (self.name or self.texts)
+        if (self.position is not None and not is_named) or self.lacks:
             raise refusal(
                 self.line, "choose what holds the target by its text, not by its place or lack"
             )
@@ -146,7 +148,12 @@ class Located:
         around = evolve(around, anchors=around.anchors + anchors + self.places)
         css = self.css or forms.SELECTORS.get(self.role, "")
         if anchors and part == "row":
-            return evolve(around, row_hint="" if css == forms.ROWS or kind == "cell" else css)
+            return evolve(
+                around,
+                row_hint=""
+                if css == forms.ROWS or kind == "cell" or (self.role == "row" and self.name)
+                else css,
+            )
         return (
             around
             if anchors or not css
@@ -278,7 +285,7 @@ class _Reader:
             elif (inner := self.read(node)).name:
                 words = (inner.name, inner.exact)
                 base = (
-                    evolve(base, texts=(*base.texts, words))
+                    evolve(base, texts=(*base.texts, words), holds=True)
                     if option == "has"
                     else evolve(base, lacks=words)
                 )

@@ -72,7 +72,8 @@ def _form(source: str) -> ast.AST:
 
 def match(form: str, node: ast.AST) -> dict[str, ast.expr] | None:
     """What stands for each one-letter capital of ``form``, if ``node`` has that form."""
-    holes: dict[str, ast.expr] = {}
+    # The whole is among them, so that a form with no capitals gives something true.
+    holes: dict[str, Any] = {"whole": node}
 
     def same(wanted: Any, found: Any) -> bool:
         if isinstance(wanted, ast.Name) and len(wanted.id) == 1 and wanted.id.isupper():
@@ -99,7 +100,7 @@ def method_of(node: ast.AST) -> tuple[ast.expr, str, ast.Call] | None:
 def name_of(node: ast.AST) -> str:
     """A few words for a piece of code. They hold none of its text, which may be a secret."""
     if isinstance(node, ast.Call):
-        return f"{name_of(node.func)}()"
+        return name_of(node.func).removesuffix("()") + "()"
     if isinstance(node, ast.Attribute):
         return f".{node.attr:.40}"
     return node.id[:40] if isinstance(node, ast.Name) else "this expression"

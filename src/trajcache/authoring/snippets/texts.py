@@ -16,7 +16,18 @@ from trajcache.core.templates import Part, Placeholder
 MAX_TEXT = 200_000
 
 _PREFIXES = {"@": "macro_", "^": "earlier_", "": "value_"}
-_RESERVED = {"page", "row", "answer", "tools", "popup", "chooser", "int", *preamble.NAMES}
+_RESERVED = {
+    "page",
+    "row",
+    "answer",
+    "tools",
+    "popup",
+    "chooser",
+    "int",
+    "str",
+    "dialog",
+    *preamble.NAMES,
+}
 _FORMATS = {
     "upper": "X.upper()",
     "lower": "X.lower()",
@@ -67,6 +78,11 @@ def value_name(identifier: str) -> str:
 def quoted(text: str) -> str:
     """A string literal on one line."""
     return '"' + "".join('\\"' if c == '"' else repr(c)[1:-1] for c in text) + '"'
+
+
+def one_line(text: str) -> str:
+    """The text as it can stand in a comment."""
+    return "".join(c if c.isprintable() else ascii(c)[1:-1] for c in text)
 
 
 def _reference(part: Placeholder) -> str:

@@ -43,7 +43,7 @@ def write_action(action: Action) -> list[str]:
     row = write_row(action.target) if action.target else None
     lines = _statements(action)
     if lines is None:
-        return [f"{UNWRITABLE}{quoted(say_action(action))})"]
+        return [write_stand_in(action)]
     outcome = action.outcome
     waits = [
         f"page.expect_response(response_to({quoted(write.method)}, "
@@ -62,6 +62,11 @@ def write_action(action: Action) -> list[str]:
         lines.append(f"page.wait_for_url(at({write_text(outcome.path, wildcard='*')}))")
     before = [f"row = {row}"] if row else []
     return before + ([_answer(action.native_dialog)] if action.native_dialog else []) + lines
+
+
+def write_stand_in(action: Action) -> str:
+    """The line for an action that Playwright code cannot say."""
+    return f"{UNWRITABLE}{quoted(say_action(action))})"
 
 
 def _statements(action: Action) -> list[str] | None:
@@ -89,13 +94,13 @@ def _statements(action: Action) -> list[str] | None:
         if locator is None or locator == "page":
             return [f"page.mouse.wheel({x}, {y})"]
         return [f"{locator}.evaluate({forms.SCROLL}, [{x}, {y}])"]
+    if target is None and verb in ("type", "press"):
+        return [f"page.keyboard.{verb}({text})"]
     if target is None or locator is None:
-        if verb in ("type", "press"):
-            return [f"page.keyboard.{verb}({text})"]
         return _at_a_point(action, text)
     if verb in forms.POINTER:
         return [forms.fill_in(forms.POINTER[verb], T=locator)]
-    if verb == "fill" and action.keys:
+    if verb == "fill" and argument and (action.keys or action.last_key):
         return [f"{locator}.clear()", f"{locator}.press_sequentially({text})"]
     if verb == "upload" and target.kind != "file":
         opening = ["with page.expect_file_chooser() as chooser:", f"    {locator}.click()"]
@@ -119,6 +124,8 @@ def _at_a_point(action: Action, text: str) -> list[str] | None:
         return None
     if action.verb in forms.MOUSE:
         return [forms.fill_in(forms.MOUSE[action.verb], P="page", X=point.x, Y=point.y)]
+    if action.verb in ("type", "press"):
+        return [f"keys_at(page, {point.x}, {point.y}).{action.verb}({text})"]
     if action.verb == "fill":
         return [f"fill_at(page, {point.x}, {point.y}, {text})"]
     if action.verb == "drag" and (to := action.to_point):

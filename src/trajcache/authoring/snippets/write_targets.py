@@ -42,6 +42,8 @@ def write_row(target: Target) -> str | None:
         return None
     root = _root(target)
     row = _by_css(root, target.row_hint or forms.ROWS)
+    if anchors[0].loose and not target.row_hint:
+        row = f'{root}.get_by_role("row", name={write_match(anchors.pop(0).text, whole=False)})'
     for anchor in anchors:
         if anchor.loose:
             row += f".filter(has_text={write_match(anchor.text, whole=False)})"

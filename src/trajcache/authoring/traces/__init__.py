@@ -1,0 +1,1 @@
+"""A Playwright ``trace.zip`` as the snippet that would do the same."""
