@@ -13,7 +13,15 @@ from trajcache.core.calls import call_here, drive
 from trajcache.core.events import ActionPerformed, Compared, Missed, StepStarted
 from trajcache.core.model import Model, Reply, Request
 from trajcache.core.playbook import digest
-from trajcache.detectors import CacheDetector, Comparison, ModelDetector, Snapshot, Verdict, judge
+from trajcache.detectors import (
+    CacheDetector,
+    Comparison,
+    ModelDetector,
+    Snapshot,
+    Verdict,
+    detector_name,
+    judge,
+)
 from trajcache.exporters import Item, timeline
 from trajcache.playbooks import Action, Playbook, StepKey, Trajectory
 from trajcache.runs import Phase, Run, RunError, RunNotFound, RunStore
@@ -131,10 +139,14 @@ def past_cases(
 
 @frozen
 class Trial:
-    """The verdict that a replay would reach with a prompt, and the model's replies on the way."""
+    """The verdict that a replay would reach with a prompt, and the model's replies on the way.
+
+    ``untried`` names the detector that judged the run, if the viewer does not have it.
+    """
 
     verdict: Verdict
     replies: tuple[Reply, ...]
+    untried: str
 
 
 def try_prompt(
@@ -149,11 +161,14 @@ def try_prompt(
             replies.append(await call_here((own or model).complete, request))
             return replies[-1]
 
-        assert case.item.compared
-        by_model = case.item.compared.detector == ModelDetector.__name__
-        chosen = detector or (ModelDetector() if by_model else None)
+        then = case.item.compared
+        assert then
+        known = (detector, None, ModelDetector())
+        same = [d for d in known if detector_name(d, then.comparison.action) == then.detector]
+        chosen = same[0] if same else detector
         comparison = _with_prompt(case.item, prompt.strip() and prompt)
-        return Trial(drive(judge(chosen, comparison, ask=ask, memory={})), tuple(replies))
+        verdict = drive(judge(chosen, comparison, ask=ask, memory={}))
+        return Trial(verdict, tuple(replies), "" if same else then.detector)
 
     with ThreadPoolExecutor(4) as pool:
         return dict(zip((case.id for case in cases), pool.map(attempt, cases), strict=True))

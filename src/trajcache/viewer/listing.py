@@ -156,6 +156,7 @@ class Listing:
 def _opens(run: Run) -> bool:
     """Read the run now, so that one that has just been deleted is left out and stops nothing."""
     try:
+        run.id.encode()  # A name that is not Unicode can have no address.
         return run.tally is not None
-    except RunError:
+    except (RunError, UnicodeError):
         return False

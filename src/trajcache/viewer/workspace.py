@@ -3,18 +3,15 @@
 from __future__ import annotations
 
 import os
-import threading
 from collections.abc import Callable
-from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
 
 from flask import current_app
 from werkzeug.exceptions import NotFound
 
-from trajcache.core.errors import TrajcacheError
 from trajcache.core.model import Model
-from trajcache.exporters import Format, History, formats
+from trajcache.exporters import Format, formats
 from trajcache.flows import Runner, Settings
 from trajcache.models import resolve_model
 from trajcache.playbooks import Playbook, StepKey, StoreLike, file_name, open_store, problems
@@ -80,15 +77,6 @@ class Workspace:
             return found
         damage = (str(error) for error in problems(self.playbooks) if f"{name}.json" in str(error))
         raise NotFound(next(damage, "There is no such playbook. It may have been deleted."))
-
-    def read_ahead(self) -> None:
-        """Read the history in the background, so that the first dashboard need not wait for it."""
-
-        def read() -> None:
-            with suppress(TrajcacheError):
-                History.read(self.runs)
-
-        threading.Thread(target=read, daemon=True).start()
 
     def unfinished_reruns(self) -> list[Rerun]:
         return [rerun for rerun in self.reruns.values() if not rerun.ended.is_set()]

@@ -66,10 +66,11 @@ function redrawList(name = "", value = "") {
 }
 
 async function redrawMain() {
-  const main = one("main");
-  const atEnd = main.scrollTop > 0 && main.scrollHeight - main.scrollTop - main.clientHeight < 40;
-  await redraw("main", main.dataset.source || location.href);
-  if (atEnd) main.scrollTop = main.scrollHeight;
+  const page = document.documentElement;
+  const atEnd = page.scrollTop > 0 && page.scrollHeight - page.scrollTop - page.clientHeight < 40;
+  const from = page.scrollTop;
+  await redraw("main", one("main").dataset.source || location.href);
+  if (atEnd && page.scrollTop >= from) page.scrollTop = page.scrollHeight;
 }
 
 /** Keep a part fresh while it has data-live, its pause in ms. @param {string} id @param {Function} draw */
