@@ -139,7 +139,7 @@ def test_a_secret_that_is_found_late_leaves_every_file(store):
     test, other = writer.test("a"), writer.test("b")
     test.emit(ActionPerformed(1, "fill", "type k9! at /?q=k9%21", "agent", picture=NOW))
     other.emit(AgentSaid("untouched \x7f"))
-    test.emit(StepFinished(StepResult("agent", instruction="Sign in with k9!")))
+    test.emit(StepFinished(StepResult("agent", instruction="Sign in as ada with k9!")))
     redactor = Redactor()
     redactor.add("k9!")
     test.scrub(redactor)
@@ -150,7 +150,7 @@ def test_a_secret_that_is_found_late_leaves_every_file(store):
     action, _, said = run.events()
     assert action.description == "type [secret] at /?q=[secret]"
     assert (action.picture.read(), said.text) == (NOW.read(), "untouched \x7f")
-    assert run.header.variables == {"user": "ada"}
+    assert run.header.variables == {"pw": None, "user": "ada"}
 
 
 def test_metadata_may_hold_anything_and_a_secret_in_it_is_masked(store):

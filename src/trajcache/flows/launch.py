@@ -10,19 +10,19 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar, get_args
 
 from trajcache.core.errors import TrajcacheError, UsageError
+from trajcache.core.macros import MACROS
 from trajcache.core.steps import Mode, Step, StepKey
-from trajcache.engine.macros import BUILT_IN
 from trajcache.exporters import ReportQueue, write_run_reports
 from trajcache.flows.crew import Crew
 from trajcache.flows.devices import make_ready, taking
 from trajcache.flows.dispatch import Dispatch
-from trajcache.flows.errors import FlowError, RunInterrupted
+from trajcache.flows.errors import FlowError, RerunRefused, RunInterrupted
 from trajcache.flows.flow import Flow, as_values
 from trajcache.flows.folders import Folders
 from trajcache.flows.jobs import CarriedPlaybooks, Inheritance, Job
 from trajcache.flows.progress import EntryEvent, EntryFinished, Progress, RunStarted
 from trajcache.flows.schedule import Order, Part, Scheduler
-from trajcache.flows.variables import folded
+from trajcache.flows.variables import folded, named_by
 from trajcache.models import resolve_model
 from trajcache.playbooks import open_store
 from trajcache.runs import ReportPolicy, Run, RunWriter
@@ -68,11 +68,18 @@ class Launch:
             name: make_ready(settings, name) for name in {b.device for b in order.bookings}
         }
         given = folded(as_values(settings.variables)) | folded(as_values(runner.variables))
-        macros = {*BUILT_IN, *self._options["macros"]}
+        given |= dict.fromkeys(order.withheld, "withheld")
+        macros = {*MACROS, *self._options["macros"]}
         scheduler = Scheduler(settings.directory, Folders(order.folders), given, macros)
         self._parts = scheduler.schedule(order.bookings)
         for part in self._parts:
             _check_addresses(part.flow, self._base_url(part))
+        used = {name for part in self._parts for name in named_by(part.flow)}
+        if lacking := sorted(used.intersection(order.withheld)):
+            raise RerunRefused(
+                f"Cannot rerun {order.rerun_of}: it did not keep the value of {{{lacking[0]}}}, "
+                "which may be a secret. Give that variable again."
+            )
         self._reports: ReportQueue | None = None
         self._telling = threading.RLock()
 
@@ -102,7 +109,6 @@ class Launch:
 
     def _start(self) -> RunWriter:
         runner, order = self._runner, self._order
-        variables = as_values(runner.variables).items()
         writer = runner.store.start(
             order.name,
             tests=[part.entry for part in self._parts],
@@ -115,7 +121,7 @@ class Launch:
             base_url=runner.base_url,
             directory=str(runner.settings.directory),
             reports=self._policy,
-            variables={n: v for n, v in variables if isinstance(v, str) and n[:1] != "$"},
+            variables=folded(as_values(runner.variables)),
         )
         self.folder = writer.folder
         for part, entry in zip(self._parts, writer.entries, strict=True):

@@ -16,12 +16,13 @@ from trajcache.core.model import Model
 from trajcache.core.playbook import PlaybookStore
 from trajcache.core.steps import Budget, Mode, Step
 from trajcache.flows.errors import DeviceNeeded
-from trajcache.flows.flow import Flow
+from trajcache.flows.flow import Flow, as_values
 from trajcache.flows.folders import FlowLike, find_flows, listed
 from trajcache.flows.progress import Progress
 from trajcache.flows.reruns import plan_rerun
 from trajcache.flows.schedule import Booking, Order
 from trajcache.flows.settings import Settings
+from trajcache.flows.variables import folded
 from trajcache.runs import Entry, ReportPolicy, Run, RunStore
 
 if TYPE_CHECKING:
@@ -173,13 +174,15 @@ class Runner:
         order = plan_rerun(
             run, self.settings, built, only_failed=only_failed, test=test, device=device
         )
-        then = run.header
+        then, own = run.header, folded(as_values(self.variables))
+        kept = {name: value for name, value in then.variables.items() if value is not None}
+        withheld = [name for name in then.variables if name not in kept and name not in own]
         return self.replace(
             mode=self.mode or then.mode,
             base_url=self.base_url or then.base_url,
             reports=self.reports or then.reports,
-            variables={**then.variables, **self.variables},
-        )._launch(order)
+            variables=kept | own,
+        )._launch(evolve(order, withheld=withheld))
 
     def _launch(self, order: Order) -> Launch:
         # Reading flows and settings does not need Playwright, the engine or the reports.

@@ -38,6 +38,8 @@ class Order:
     plan: str | None
     trigger: str | None
     rerun_of: str | None = None
+    withheld: Sequence[str] = ()
+    """Variables that the first run was given and did not keep."""
 
 
 @define(eq=False)

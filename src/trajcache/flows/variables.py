@@ -23,13 +23,23 @@ _ALMOST_A_PLACEHOLDER = re.compile(
 )
 
 
+def _key(name: str) -> str:
+    return name if name.startswith("$") else name.casefold()
+
+
 def folded(values: Mapping[str, Value]) -> dict[str, Value]:
-    return {name if name[:1] == "$" else name.casefold(): value for name, value in values.items()}
+    return {_key(name): value for name, value in values.items()}
 
 
 def defined_by(flow: Flow) -> set[str]:
     """The names that a setup hands on to the flows of its folder."""
     return {name.casefold() for name in (*flow.variables, *(s.into for s in flow.steps)) if name}
+
+
+def named_by(flow: Flow) -> set[str]:
+    """The variables that a flow's text refers to."""
+    texts = (*flow.variables.values(), *(step.text for step in (*flow.steps, *flow.teardown)))
+    return {_key(name) for text in texts if isinstance(text, str) for name in templates.names(text)}
 
 
 def check_values(
@@ -147,7 +157,7 @@ class Values:
     def _get(self, name: str) -> Value:
         if name[0] == "@":
             return self._macro(name[1:])
-        key = name if name[0] == "$" else name.casefold()
+        key = _key(name)
         if key not in self._known:
             if (template := self._lets.get(key)) is None:
                 raise MissingValue(f"{{{name}}} was never captured")

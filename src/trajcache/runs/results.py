@@ -147,7 +147,7 @@ class Begun(Entry):
 
 @frozen(kw_only=True)
 class Header:
-    """The content of ``run.json``."""
+    """The content of ``run.json``. A variable that may be a secret has the value None."""
 
     name: str
     kind: RunKind
@@ -163,7 +163,7 @@ class Header:
     directory: str | None = None
     rerun_of: str | None = None
     reports: ReportPolicy | None = None
-    variables: dict[str, str] = field(factory=dict)
+    variables: dict[str, str | None] = field(factory=dict)
     metadata: dict[str, Any] = field(factory=dict)
     tests: tuple[Entry, ...] = ()
 

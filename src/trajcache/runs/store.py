@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import Any
 
 from trajcache.core.errors import UsageError
+from trajcache.core.secrets import Value
 from trajcache.runs import files
 from trajcache.runs.conversation import Moment
 from trajcache.runs.errors import RunError, RunNotFound
@@ -135,6 +136,7 @@ class RunStore:
         trigger: str | None = None,
         metadata: Mapping[str, Any] | None = None,
         started: datetime | None = None,
+        variables: Mapping[str, Value] | None = None,
         **details: Any,
     ) -> RunWriter:
         """Begin a run, which must reach each of ``tests`` to pass. Raises ``RunError``.
@@ -150,11 +152,13 @@ class RunStore:
             trigger=trigger or _usual_trigger(),
             started=(started or datetime.now()).astimezone(),
             metadata=dict(metadata or {}),
+            variables=dict.fromkeys(variables or ()),
             tests=entries,
             **{"kind": "plan" if plan else "test", **details},
         )
         try:
-            return self._create(header)
+            folder, sign = self._create(header)
+            return RunWriter(folder, header, sign, variables)
         except OSError as error:
             raise RunError(f"Cannot start a run in {self.folder}: {error.strerror}") from error
 
@@ -165,18 +169,18 @@ class RunStore:
             raise RunError(f"The run {id} is {run.state}, so nothing can be added to it.")
         return RunWriter(run.folder, run.header, None)
 
-    def _create(self, header: Header) -> RunWriter:
+    def _create(self, header: Header) -> tuple[Path, SignOfLife]:
         self.folder.mkdir(parents=True, exist_ok=True)
         ignore = self.folder / ".gitignore"
         # A folder that holds something else may be a project, which must stay in git.
         if not ignore.exists() and not any(self.folder.iterdir()):
             ignore.write_text("*\n")
         for id in numbered(f"{header.started:%Y-%m-%d_%H-%M-%S}"):
-            if not (self.folder / id).exists() and (writer := self._create_as(id, header)):
-                return writer
+            if not (self.folder / id).exists() and (sign := self._create_as(id, header)):
+                return self.folder / id, sign
         raise AssertionError
 
-    def _create_as(self, id: str, header: Header) -> RunWriter | None:
+    def _create_as(self, id: str, header: Header) -> SignOfLife | None:
         """The header comes last and whole, so a reader never takes a new run for a dead one."""
         folder = self.folder / id
         try:
@@ -187,7 +191,7 @@ class RunStore:
             sign = SignOfLife(folder / RUNNING, _RESERVE)
             (folder / CONVERSATION).touch()
             files.save(folder / HEADER, header)
-            return RunWriter(folder, header, sign)
+            return sign
         except BaseException:
             shutil.rmtree(folder, ignore_errors=True)
             raise

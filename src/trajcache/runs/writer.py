@@ -6,7 +6,7 @@ import logging
 import os
 import threading
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 from datetime import datetime
 from pathlib import Path
@@ -18,7 +18,7 @@ from attrs import evolve
 from trajcache.core.errors import UsageError
 from trajcache.core.events import Event, ModelCalled, Noted, StepFinished, ToolCalled
 from trajcache.core.pictures import Picture
-from trajcache.core.secrets import Redactor
+from trajcache.core.secrets import Redactor, Value
 from trajcache.core.steps import StepResult
 from trajcache.runs import conversation, files
 from trajcache.runs.conversation import PhaseFinished, PhaseStarted
@@ -53,13 +53,20 @@ class RunWriter:
     run, as interrupted if an exception ends the block.
     """
 
-    def __init__(self, folder: Path, header: Header, sign: SignOfLife | None) -> None:
+    def __init__(
+        self,
+        folder: Path,
+        header: Header,
+        sign: SignOfLife | None,
+        variables: Mapping[str, Value] | None = None,
+    ) -> None:
         self.folder = folder
         self._header = header
         self._sign = sign
         self._journal = Journal(folder)
         self._lock = threading.RLock()
         self._open: set[PhaseWriter] = set()
+        self._withheld = dict(variables or {})
         self._lost = ""
         self._ended = False
         self._by_name: dict[str, list[Entry]] = defaultdict(list)
@@ -167,14 +174,17 @@ class RunWriter:
         ids = (id for id in numbered(slug(wanted.id or wanted.name)) if id not in taken)
         return next(filter(claims, (evolve(wanted, id=id, number=len(taken) + 1) for id in ids)))
 
-    def _scrub_header(self, redactor: Redactor) -> None:
-        """A variable that proves to be a secret is dropped, so that a rerun asks for it again."""
+    def _disclose(self, result: Result) -> None:
+        """Keep a variable's value once a step shows it: any other may be a password."""
+        if not self._withheld:
+            return
+        shown = "\n".join(step.instruction for step in result.steps).casefold()
         with self._lock:
-            old = self._header
-            variables = {name: v for name, v in old.variables.items() if not redactor.finds(v)}
-            self._header = evolve(old, variables=variables, metadata=redactor.data(old.metadata))
-            if self._sign and self._header != old:
-                files.save(self.folder / HEADER, self._header)
+            for name, value in list(self._withheld.items()):
+                if isinstance(value, str) and value.casefold() in shown:
+                    del self._withheld[name]
+                    variables = {**self._header.variables, name: value}
+                    self._header = evolve(self._header, variables=variables)
 
     def _lose(self, error: OSError) -> str:
         """Note that the record is incomplete, and free the room that was kept for its results."""
@@ -246,7 +256,6 @@ class PhaseWriter:
         self._redactor = redactor
         try:
             self._run._journal.scrub(self.entry.id, self._begun.offset, redactor)
-            self._run._scrub_header(redactor)
         except OSError as error:
             self._lose(error)
 
@@ -260,6 +269,7 @@ class PhaseWriter:
             self._write(PhaseFinished(status, reason))
             self._result = self._conclude(status, reason, seconds)
             self._run._open.discard(self)
+            self._run._disclose(self._result)
             self._store(self._result)
         return self._result
 
