@@ -61,6 +61,10 @@ class Target:
 
     A choice by judgement (rule 6) has ``among``, the digest of how the alternatives read, and if
     several fit the description, its ``position`` among them.
+
+    ``exact`` makes letter case count, ``plain`` allows an element that does not look clickable, and
+    ``in_dialog`` is None in a target written by hand, which may be in one or not. ``role`` is the
+    ARIA role, kept only to print the target as Playwright code.
     """
 
     kind: Kind
@@ -74,6 +78,9 @@ class Target:
     row_hint: str = ""
     among: str = ""
     position: int | None = None
+    exact: bool = False
+    plain: bool = False
+    role: str = ""
 
 
 Test = Literal["visible", "contains", "shows", "value", "count", "state", "url", "looks"]
@@ -115,7 +122,8 @@ class Outcome:
     """What followed an action when it was recorded, and must follow again (rule 9).
 
     ``deferred`` says that the page finished its work on a timer, so a replay waits for that timer.
-    ``error`` says that a new error message appeared: otherwise none may.
+    ``error`` says that a new error message appeared: otherwise none may. ``streams`` are the paths
+    of requests that stayed open, and ``press_only`` that the target acted on the button going down.
     """
 
     path: str | None = None
@@ -127,6 +135,8 @@ class Outcome:
     hides: tuple[str, ...] = ()
     error: bool = False
     deferred: bool = False
+    streams: tuple[str, ...] = ()
+    press_only: bool = False
 
 
 @frozen
@@ -162,7 +172,7 @@ class Action:
     ``to`` is where a drag ends; for a point, ``to_point`` is its recorded place. A ``read`` or a
     ``tool`` keeps its text as the value ``into`` for later actions; the ``read`` with none is a
     capture's answer, and its ``argument``, if any, is the text around the answer, as in
-    ``Order {*} created``. ``keys`` types a fill key by key.
+    ``Order {*} created``. ``keys`` types a fill key by key, and ``last_key`` only its last letter.
 
     Pins are digests: ``text_pin`` of what the target (depends_on) or the tool gave, and
     ``page_pin`` of all that could be read when the agent chose text that has no source (rule 7).
@@ -177,6 +187,7 @@ class Action:
     condition: Condition | None = None
     into: str | None = None
     keys: bool = False
+    last_key: bool = False
     secret: bool = False
     native_dialog: NativeDialog | None = None
     text_pin: str = ""
@@ -185,8 +196,34 @@ class Action:
     pre_check_snapshot: Snapshot | None = None
 
     @property
+    def deciding_texts(self) -> list[str]:
+        """The templates that decide what is acted on, typed or expected."""
+        targets = [target for target in (self.target, self.to) if target]
+        dialog = self.native_dialog or NativeDialog()
+        texts = [
+            *(
+                text
+                for target in targets
+                for text in (target.name, *(a.text for a in target.anchors))
+            ),
+            None if self.verb == "tool" else self.argument,
+            self.condition.expected if self.condition else None,
+            dialog.question,
+            dialog.text,
+            *_strings_in(self.arguments),
+        ]
+        return [text for text in texts if text]
+
+    @property
     def custom_prompt(self) -> str | None:
         """The text that replaces the model detector's default context for this action."""
         snapshot = self.pre_check_snapshot
         prompt = snapshot.custom_cache_detection_instructions if snapshot else None
         return prompt if prompt and prompt.strip() else None
+
+
+def _strings_in(value: Any) -> list[str]:
+    if isinstance(value, dict | list | tuple):
+        items = value.values() if isinstance(value, dict) else value
+        return [text for item in items for text in _strings_in(item)]
+    return [value] if isinstance(value, str) else []

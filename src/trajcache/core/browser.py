@@ -33,23 +33,31 @@ class Observation:
 
 @frozen
 class Wanted:
-    """An action whose target is looked for, on pages whose path fits the pattern ``path``."""
+    """An action whose target is looked for, on pages whose path fits the pattern ``path``.
+
+    While recording, ``handle`` is the element that the agent pointed at. ``command`` is given if it
+    is sure to follow, so that the backend can get ready for it in the same call.
+    """
 
     action: Action
     path: str | None = None
+    handle: Any = None
+    command: Command | None = None
 
 
 @frozen
 class Search:
     """Find the first of ``wanted`` whose target is ready, waiting up to ``timeout`` seconds.
 
-    With ``stop_if_covered``, a covered target is reported without waiting that long.
+    With ``stop_if_covered``, a covered target is reported without waiting that long, and with
+    ``stop_if_settled``, an absent one as soon as the page has nothing more on its way.
     """
 
     wanted: tuple[Wanted, ...]
     values: Mapping[str, Value] = field(factory=dict)
     timeout: float = 10.0
     stop_if_covered: bool = False
+    stop_if_settled: bool = False
 
 
 @frozen
@@ -65,6 +73,7 @@ class Found:
     element: Element | None = None
     url: str = ""
     title: str = ""
+    origin: str = ""
     handle: Any = None
     within: str = ""
     alternatives: str = ""
@@ -88,7 +97,8 @@ class Command:
     """One input. ``text`` is the action's argument with this run's values, secrets included.
 
     A backend with no elements acts at ``found.point``, and ends a drag at ``to.point``.
-    With ``learn``, the backend looks out for work that the page puts off on a timer.
+    The last fields are for a backend that follows an action's effects: whether it is being
+    recorded, whether to wait for the page's timers, and which texts to look out for.
     """
 
     verb: Verb
@@ -96,10 +106,15 @@ class Command:
     text: str | None = field(default=None, repr=False)
     to: Found | None = None
     keys: bool = False
+    last_key: bool = False
     secret: bool = False
     native_dialog: NativeDialog | None = field(default=None, repr=False)
-    learn: bool = False
     timeout: float = 10.0
+    learn: bool = False
+    timers: bool = False
+    follow_tab: bool = False
+    watch: tuple[str, ...] = ()
+    streams: tuple[str, ...] = ()
 
 
 class Browser(Protocol):

@@ -11,7 +11,7 @@ from collections.abc import Awaitable, Callable, Coroutine
 from typing import Any, Protocol, TypeVar, cast
 
 from trajcache.core.errors import UsageError
-from trajcache.core.model import Reply, Request
+from trajcache.core.model import Model, Reply, Request
 
 T = TypeVar("T")
 
@@ -41,5 +41,7 @@ async def call_here(function: Callable[..., T | Awaitable[T]], /, *args: Any) ->
     return cast("T", await result if inspect.isawaitable(result) else result)
 
 
-Ask = Callable[[Request], Awaitable[Reply]]
-"""Asks the agent's model. Secrets are masked, and the call is counted against the step's budget."""
+class Ask(Protocol):
+    """Asks the agent's model, or another. Secrets are masked, and the step's budget is kept."""
+
+    async def __call__(self, request: Request, model: Model | None = None, /) -> Reply: ...

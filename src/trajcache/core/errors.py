@@ -9,6 +9,8 @@ TrajcacheError
 ├── StepFailed            the agent gave up
 │   └── BudgetExceeded    it ran out of turns or money
 ├── ActionError           an agent's action could not be done; the agent may try another
+│   ├── TargetMissing     what it pointed at is not on the page
+│   └── NotDelivered      the guard cancelled the input before the page saw it
 ├── OutcomeUnknown        a write request left, and its fate is unknown
 ├── BrowserError          the page is closed, crashed or does not answer
 ├── ModelError            the model could not be asked
@@ -97,6 +99,14 @@ class BudgetExceeded(StepFailed):
 
 class ActionError(TrajcacheError):
     """An agent's action could not be done. The agent may look again and try another."""
+
+
+class TargetMissing(ActionError):
+    """What the agent pointed at is not on the page."""
+
+
+class NotDelivered(ActionError):
+    """The page changed under the pointer and the input was cancelled, so it is safe to repeat."""
 
 
 class OutcomeUnknown(TrajcacheError):

@@ -12,6 +12,7 @@ from typing import Any, Literal, Protocol
 import attrs
 from attrs import evolve, frozen
 
+from trajcache.core import templates
 from trajcache.core.actions import Action
 from trajcache.core.pictures import Picture
 from trajcache.core.steps import StepKey, StepKind
@@ -84,6 +85,22 @@ class Trajectory:
     def digest(self) -> str:
         essence = _essence((self.start, self.pins, self.actions))
         return digest(json.dumps(essence, sort_keys=True))
+
+    @cached_property
+    def references(self) -> tuple[str, ...]:
+        """The names of the values that a replay needs."""
+        return tuple(
+            dict.fromkeys(name for text in self._texts() for name in templates.names(text))
+        )
+
+    @cached_property
+    def formatted_texts(self) -> tuple[str, ...]:
+        """The templates that put a value into a format, which not every value fits."""
+        return tuple(text for text in self._texts() if "|" in text)
+
+    def _texts(self) -> Iterable[str]:
+        for action in self.actions:
+            yield from (*action.deciding_texts, *action.outcome.shows, *action.outcome.hides)
 
     @property
     def status(self) -> TrajectoryStatus:

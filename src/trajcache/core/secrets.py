@@ -83,30 +83,49 @@ class Redactor:
 
     def __init__(self) -> None:
         self._secrets: set[str] = set()
+        self._kept = {MASK}
         self._pattern: re.Pattern[str] | None = None
 
     def __len__(self) -> int:
         return len(self._secrets)
 
-    def add(self, secret: Value) -> None:
+    def add(self, secret: Value, name: str = "") -> None:
+        """Mask ``secret`` from now on. The placeholder ``{name}`` is left as it is."""
         text = reveal(secret)
-        if not text.strip() or text in self._secrets:
+        kept = {f"{{{name}}}"} if name else set()
+        if not text.strip() or (text in self._secrets and kept <= self._kept):
             return
         self._secrets.add(text)
+        self._kept |= kept
         spellings = sorted({s for known in self._secrets for s in _spellings(known)}, key=len)
         choices = (
             re.escape(s) if len(s) >= _SHORT else rf"(?<!\w){re.escape(s)}(?!\w)"
             for s in reversed(spellings)
         )
-        # The mask matches itself, so that masking twice changes nothing.
-        self._pattern = re.compile("|".join((re.escape(MASK), *choices)), re.IGNORECASE)
+        # The mask is matched and kept, so that masking twice changes nothing.
+        self._pattern = re.compile("|".join((*map(re.escape, self._kept), *choices)), re.I)
 
     def finds(self, text: str) -> bool:
         """Whether a secret is legible in ``text``."""
-        return self._pattern is not None and any(m[0] != MASK for m in self._pattern.finditer(text))
+        return self.text(text) != text
 
     def text(self, text: str) -> str:
-        return self._pattern.sub(MASK, text) if self._pattern else text
+        if self._pattern is None:
+            return text
+        return self._pattern.sub(lambda found: found[0] if found[0] in self._kept else MASK, text)
+
+    def mask_error(self, error: BaseException) -> None:
+        """Mask an error's message in place, and the messages of the errors behind it."""
+        seen: list[BaseException] = []
+        each: BaseException | None = error
+        while each is not None and each not in seen:
+            seen.append(each)
+            if self.finds(str(each)):
+                each.args = self.data(each.args)
+                vars(each).update(
+                    {k: self.text(v) for k, v in vars(each).items() if isinstance(v, str)}
+                )
+            each = each.__cause__ or each.__context__
 
     def data(self, value: T) -> T:
         """A copy of a record, tuple, list or mapping with its free text masked."""
@@ -120,7 +139,7 @@ class Redactor:
         if isinstance(value, tuple | list):
             return type(value)(map(self._walk, value))
         if isinstance(value, dict):
-            return {key: self._walk(item) for key, item in value.items()}
+            return {self._walk(key): self._walk(item) for key, item in value.items()}
         if not attrs.has(type(value)):
             return value
         changes = {}
@@ -133,6 +152,6 @@ class Redactor:
 
 _FIXED_WORDS = frozenset(
     "kind verb source status part test answer purpose level mode origin change proof stale digest "
-    "screenshot picture".split()
+    "screenshot picture raw id call_id stop trajectory".split()
 )
 """Fields that hold one of our own words or hashes, which a secret may happen to equal."""

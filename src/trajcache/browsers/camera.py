@@ -1,0 +1,88 @@
+"""Pictures of the page, none of which shows a secret."""
+
+from __future__ import annotations
+
+import time
+from contextlib import suppress
+from typing import Any, Literal
+
+from trajcache.browsers.script import DocumentReplaced
+from trajcache.browsers.tabs import Tabs
+from trajcache.browsers.wire import PlaywrightError, result_of
+from trajcache.core.elements import Reveals
+
+_PAINT = 0.1
+"""Seconds that a screencast frame may lag behind the page."""
+
+
+class Camera:
+    """Takes screenshots, or hands out the screencast's last frame, which costs a replay no wait."""
+
+    def __init__(self, tabs: Tabs) -> None:
+        self._tabs = tabs
+        self._filming: Any = None
+        self._refused: Any = None
+        self._frame: bytes | None = None
+        self._arrived = 0.0
+        self._revealing = False
+        self._clean_since = 0.0
+
+    async def picture(
+        self, quality: Literal["exact", "fresh", "any"], reveals: Reveals | None
+    ) -> bytes | None:
+        page = self._tabs.live()
+        if reveals and await self._shows_a_secret(page, reveals):
+            self._revealing = True
+            return None
+        if self._revealing:
+            self._revealing, self._clean_since = False, time.monotonic()
+        if quality == "any":
+            await self._film(page)
+            if self._frame and self._arrived > self._clean_since + _PAINT:
+                return self._frame
+        options = {"type": "png"} if quality == "exact" else {"type": "jpeg", "quality": 60}
+        try:
+            shot = await result_of(
+                page.screenshot(scale="css", caret="initial", timeout=5000, **options)
+            )
+        except PlaywrightError:
+            self._tabs.live()
+            return None
+        if reveals and await self._shows_a_secret(page, reveals):
+            return None
+        return bytes(shot)
+
+    async def close(self) -> None:
+        page, self._filming, self._frame = self._filming, None, None
+        if page and not page.is_closed():
+            with suppress(PlaywrightError):
+                await result_of(page.screencast.stop())
+
+    async def _shows_a_secret(self, page: Any, reveals: Reveals) -> bool:
+        """The text comes here to be searched, because the secret must not go to every page."""
+        for frame in page.frames:
+            try:
+                if frame.url and reveals(
+                    (await self._tabs.script.call(frame, "legible", limit=2)).result
+                ):
+                    return True
+            except DocumentReplaced:
+                return True
+        return False
+
+    async def _film(self, page: Any) -> None:
+        if page is self._filming or page is self._refused:
+            return
+        await self.close()
+        try:
+            await result_of(
+                page.screencast.start(on_frame=self._on_frame, quality=50, size=page.viewport_size)
+            )
+        except PlaywrightError:
+            # The host has a screencast of its own.
+            self._refused = page
+        else:
+            self._filming = page
+
+    def _on_frame(self, frame: dict[str, Any]) -> None:
+        self._frame, self._arrived = frame["data"], time.monotonic()

@@ -1,0 +1,163 @@
+// The page as a person sees it: one tree through shadow roots and slots, and what is visible in it.
+
+let memos = new Map();
+
+/** Forget all that was worked out about the page. Each look at the page starts with this. */
+export function forget() {
+  memos = new Map();
+}
+
+/** `work`, remembered per argument until `forget`. */
+export function remembered(work) {
+  return key => {
+    let known = memos.get(work);
+    if (!known) memos.set(work, (known = new Map()));
+    if (!known.has(key)) known.set(key, work(key));
+    return known.get(key);
+  };
+}
+
+export const parentOf = node => node.assignedSlot ?? node.parentElement ?? node.parentNode?.host ?? null;
+
+export function childrenOf(el) {
+  if (el.shadowRoot) return [...el.shadowRoot.childNodes];
+  const assigned = el.localName === 'slot' ? el.assignedNodes() : [];
+  return assigned.length ? assigned : [...el.childNodes];
+}
+
+/** `el` and its ancestors, innermost first. */
+export function lineage(el) {
+  const all = [];
+  for (let at = el; at; at = parentOf(at)) all.push(at);
+  return all;
+}
+
+export function closest(el, selector) {
+  for (let at = el; at; at = parentOf(at)) if (at.matches(selector)) return at;
+  return null;
+}
+
+export function holds(outer, inner) {
+  for (let at = inner; at; at = parentOf(at)) if (at === outer) return true;
+  return false;
+}
+
+/** The document and every open shadow root in it. */
+export const rootsOf = remembered(top => {
+  const roots = [top];
+  for (const root of roots) {
+    const walker = document.createTreeWalker(root, NodeFilter.SHOW_ELEMENT);
+    for (let el; (el = /** @type {any} */ (walker.nextNode())); )
+      if (el.shadowRoot) roots.push(el.shadowRoot);
+  }
+  return roots;
+});
+
+export const all = remembered(selector =>
+  rootsOf(document).flatMap(root => [...root.querySelectorAll(selector)]),
+);
+
+/** The parents of the text nodes in which `regex` is found. */
+export function holdersOfText(regex) {
+  const found = new Set();
+  for (const root of rootsOf(document)) {
+    const walker = document.createTreeWalker(root, NodeFilter.SHOW_TEXT);
+    for (let node; (node = walker.nextNode()); ) if (regex.test(node.nodeValue)) found.add(parentOf(node));
+  }
+  return [...found].filter(el => el && !el.matches(UNREAD));
+}
+
+export const UNREAD = 'script,style,template,noscript,head,title,desc,defs,datalist';
+export const styleOf = remembered(el => getComputedStyle(el));
+export const boxOf = remembered(el => el.getBoundingClientRect());
+export const classOf = el => el.getAttribute('class') ?? '';
+export const roleOf = el => el.getAttribute('role') ?? '';
+export const countOf = remembered(el => el.childElementCount);
+
+/** Whether one of the words in `el`'s classes, split at dashes and humps, fits `regex`. */
+export function classed(el, regex) {
+  const classes = classOf(el);
+  return classes !== '' && classes.split(/[^a-zA-Z]+|(?<=[a-z])(?=[A-Z])/).some(word => regex.test(word));
+}
+
+/** Whether `el` is laid out and not hidden. It may still be empty, transparent or out of view. */
+export const isRendered = remembered(el => {
+  if (el.checkVisibility({ visibilityProperty: true })) return true;
+  const parent = parentOf(el);
+  return styleOf(el).display === 'contents' && !!parent && isRendered(parent);
+});
+
+export const SEEN = 2;
+export const FAINT = 1;
+export const HIDDEN = 0;
+
+/** SEEN; FAINT if transparent, inert, hidden from readers or parked off the page; else HIDDEN. */
+export const presenceOf = remembered(el => {
+  if (!isRendered(el)) return HIDDEN;
+  if (styleOf(el).display === 'contents') return SEEN;
+  const box = boxOf(el);
+  if ((box.width < 1 || box.height < 1) && ![...el.children].some(presenceOf)) return HIDDEN;
+  if (isFoldedAway(parentOf(el)) && styleOf(el).position !== 'fixed') return HIDDEN;
+  const parked = box.right + scrollX < -500 || (box.width > 0 && box.width <= 1 && box.height <= 1);
+  const shut = closest(parentOf(el), '[aria-hidden=true]') || closest(el, '[inert]');
+  return parked || shut || !el.checkVisibility({ opacityProperty: true }) ? FAINT : SEEN;
+});
+
+const isFoldedAway = remembered(el => {
+  if (!el || el === document.body || el === document.documentElement) return false;
+  const style = styleOf(el);
+  const clips = style.overflow !== 'visible' && !/^(inline|contents)$/.test(style.display);
+  if (clips && (boxOf(el).height < 1 || boxOf(el).width < 1)) return true;
+  return !/fixed|absolute/.test(style.position) && isFoldedAway(parentOf(el));
+});
+
+/** The element at a point of the viewport, inside shadow roots too. */
+export function elementAt(x, y) {
+  let el = document.elementFromPoint(x, y);
+  for (let inner; el?.shadowRoot && (inner = el.shadowRoot.elementFromPoint(x, y)) && inner !== el; )
+    el = inner;
+  return el;
+}
+
+export function focused() {
+  let el = document.activeElement;
+  while (el?.shadowRoot?.activeElement) el = el.shadowRoot.activeElement;
+  return /** @type {any} */ (el);
+}
+
+export const precedes = (a, b) => !!(a.compareDocumentPosition(b) & Node.DOCUMENT_POSITION_FOLLOWING);
+
+/** `el.matches`, for a selector that came from a file and may not be one. */
+export function fitsHint(el, hint) {
+  return isSelector(hint) && el.matches(hint);
+}
+
+export const isSelector = remembered(hint => {
+  try {
+    document.createDocumentFragment().querySelector(hint);
+    return true;
+  } catch {
+    return false;
+  }
+});
+
+const isSteady = word =>
+  /^[a-z][a-z_-]*\d?$/i.test(word) && !/^(css|sc|jsx|jss|svelte|ng|is|has)-/.test(word);
+const STATE_CLASS = /^(active|selected|odd|even|open|hover|focus|focused|current|first|last|show|row\d)$/;
+
+export const firstClass = el => [...el.classList].find(name => !STATE_CLASS.test(name)) ?? '';
+
+/** A short selector from what looks hand-chosen in `el`'s markup, or else its tag under its parent's. */
+export function hintOf(el, { ids = true, depth = 1 } = {}) {
+  const tag = CSS.escape(el.localName);
+  for (const name of ids ? ['data-testid', 'data-test', 'id', 'name', 'data-field'] : []) {
+    const value = el.getAttribute(name);
+    if (value && isSteady(value)) return name === 'id' ? `#${value}` : `${tag}[${name}="${value}"]`;
+  }
+  const name = [...el.classList].find(each => isSteady(each) && !STATE_CLASS.test(each));
+  if (name) return `${tag}.${name}`;
+  const parent = el.parentElement;
+  if (!depth || !parent || /^h\d$/.test(tag)) return tag;
+  const above = hintOf(parent, { depth: depth - 1, ids });
+  return `${above} > ${tag}`;
+}

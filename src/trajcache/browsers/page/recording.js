@@ -1,0 +1,181 @@
+// What a recording asks about the element that an agent pointed at.
+import { HIDDEN, boxOf, closest, elementAt, focused, presenceOf, rootsOf } from './dom.js';
+import { evaluate, shows } from './conditions.js';
+import {
+  ariaName,
+  controlOf,
+  iconOf,
+  isClickable,
+  kindOf,
+  labelsOf,
+  namesOf,
+  surfaceOf,
+} from './controls.js';
+import { describe, listAround, namesItsRow, openedText } from './describe.js';
+import { revealerOf, rowPiecesOf } from './find.js';
+import { editorOf, roleName, wantsKeys } from './input.js';
+import { labelOf, readKindOf } from './readables.js';
+import { referenceTo } from './references.js';
+import { dialogOf, isMessage, openDialog, sectionsOf } from './sections.js';
+import { columnOf } from './tables.js';
+import { CONTROL, INPUT, everyPieceOf, readingOf } from './text.js';
+import { TIMES, containing, isWordy, tidy } from './words.js';
+
+/** The control at a point, or null where only pixels tell what is there. */
+export function controlAt(x, y) {
+  const hit = elementAt(x, y);
+  if (!hit || hit.matches('iframe,frame')) return hit;
+  if (closest(hit, 'canvas,video,embed,object,[role=slider],input[type=range]')) return null;
+  const el = controlOf(hit);
+  if (el.matches(CONTROL)) return el;
+  const { width, height } = boxOf(el);
+  const isSmall = height <= 120 && width * height < innerWidth * innerHeight * 0.15;
+  return isSmall && (isWordy(namesOf(el).name) || (isClickable(el) && iconOf(el))) ? el : null;
+}
+
+/** What receives keys that are sent to no element in particular. */
+export function keyTarget() {
+  const el = focused();
+  return el && el !== document.body && presenceOf(el) !== HIDDEN ? el : (openDialog() ?? document.body);
+}
+
+/**
+ * The target and the condition for an expectation of text. An item that is known only by the text
+ * that is expected of it cannot be wrong, only missing; so then its list is the target.
+ */
+function expectation(start, terms, condition) {
+  let { expected = '', test } = condition;
+  if (test === 'visible') {
+    const isNamed =
+      start.matches(CONTROL) ||
+      /^(dialog|table|list)$/.test(readKindOf(start)) ||
+      (labelOf(start) && !columnOf(start));
+    const ownText = tidy(readingOf(start));
+    const said = [...terms.values, ...terms.names].find(term => containing(term)(ownText));
+    if (isNamed && !(said && listAround(start) && start.matches('a')))
+      return { ...describe(start, terms, 'state'), condition };
+    if (start.matches('body,html') || (everyPieceOf(start).length > 12 && !said) || !ownText)
+      return {
+        ...describe(start, terms, 'text'),
+        condition,
+        vacuous: start.matches('body,html,main') || !!ownText,
+      };
+    const piece = said && everyPieceOf(start).find(each => containing(said)(each.text));
+    [test, expected] = ['contains', openedText(piece ? piece.text : ownText, terms)];
+  }
+  if (test !== 'contains')
+    return {
+      ...describe(
+        start,
+        { ...terms, expected: test === 'value' ? expected : '' },
+        test === 'state' ? 'state' : 'text',
+      ),
+      condition,
+    };
+  const asked = { ...terms, expected };
+  let described = describe(start, asked, 'text');
+  const list =
+    !start.matches(INPUT) &&
+    !/^(list|table|region|page|dialog)$/.test(described.target?.kind) &&
+    listAround(start);
+  const isData =
+    [...terms.values, ...terms.names].some(term => containing(term)(expected)) ||
+    isMessage(list || start) ||
+    !described.target?.among;
+  const isLabelled =
+    !!described.target?.name && described.target.name !== columnOf(start) && !described.target.among;
+  if (
+    list &&
+    !namesItsRow(described.target) &&
+    !isLabelled &&
+    !terms.judged &&
+    (isData || !columnOf(start)) &&
+    (closest(start, 'li,tr,[role=row],[role=listitem]') || !described.target || described.target.among)
+  ) {
+    described = describe(list, asked, 'text');
+  } else if (!described.target || (described.target.among && !list && !terms.judged))
+    described = describe(dialogOf(start) ?? document.body, asked, 'text');
+  const exactly =
+    !condition.absent && shows(described.el, expected) && evaluate(start, { test, expected }).held;
+  return {
+    ...described,
+    condition: { ...condition, expected, test: exactly ? 'shows' : 'contains' },
+    pointed: referenceTo(start),
+  };
+}
+
+function isAccessibleName(el) {
+  const { name, bare, loose } = namesOf(el);
+  const decorated = [el, ...labelsOf(el)].some(each =>
+    each.querySelector('[aria-hidden=true]:not(:empty,svg),i'),
+  );
+  if (decorated && !ariaName(el)) return false;
+  return (
+    !loose && !bare && (ariaName(el) ? ariaName(el) === name : !(el.matches(INPUT) && name === columnOf(el)))
+  );
+}
+
+/** A description of `start` for `verb`, and the facts about it that a recording needs. */
+export function survey(start, { verb, terms, condition }) {
+  const looking = /^(expect|read|depends_on)$/.test(verb);
+  const control = looking ? start : controlOf(start);
+  const surface = surfaceOf(control);
+  if (
+    presenceOf(surface) === HIDDEN &&
+    control.type !== 'file' &&
+    !start.matches('body,html') &&
+    (looking ? !start.checkVisibility() : !revealerOf(surface))
+  )
+    return { hidden: true };
+  /** @type {any} */
+  const described = condition
+    ? expectation(start, terms, condition)
+    : describe(start, terms, looking || verb === 'scroll' || start.matches('body,html') ? 'text' : '');
+  const { el, target } = described;
+  const editor = editorOf(el);
+  return {
+    ...described,
+    el: undefined,
+    reference: referenceTo(el.localName === 'html' ? document.body : el),
+    target: target && {
+      ...target,
+      role: isAccessibleName(el) ? roleName(el) : '',
+      outer: undefined,
+      valued: undefined,
+    },
+    alternatives: described.alternatives?.replace(TIMES, ''),
+    password: editor.type === 'password' || /password/.test(editor.autocomplete ?? ''),
+    keys: verb === 'fill' && wantsKeys(el),
+    native: el.localName === 'select',
+    options: el.localName === 'select' ? [...el.options].map(option => tidy(option.label)) : [],
+    kind: kindOf(el),
+  };
+}
+
+/** The one element whose text has `text`, which an agent may have copied from there; or null. */
+export function sourceOf(text, target) {
+  const isIn = containing(text);
+  const pieces = rootsOf(document)
+    .slice(0, 1)
+    .flatMap(root => (root.body.textContent.length < 200000 ? everyPieceOf(root.body) : []));
+  const holding = pieces.filter(
+    piece =>
+      piece.text.includes(text) &&
+      isIn(piece.text) &&
+      piece.el !== target &&
+      !closest(piece.el, 'button,label,select,[role=option]'),
+  );
+  if (holding.length !== 1) return null;
+  let [{ el }] = holding;
+  for (let inner; (inner = [...el.children].find(child => child.textContent.includes(text))); ) el = inner;
+  return el;
+}
+
+/** The text around a frame in its parent, which holds whatever is in the frame. */
+export function aroundFrame(frame) {
+  const own = [frame.title, frame.name, frame.getAttribute('aria-label')];
+  return [
+    ...own,
+    ...[...sectionsOf(frame), ...rowPiecesOf(frame, { kind: 'button' })].map(piece => piece.text),
+  ].filter(Boolean);
+}

@@ -1,0 +1,153 @@
+"""Waiting for what an action set off: navigations, requests, timers and tabs (rule 10)."""
+
+from __future__ import annotations
+
+import time
+from typing import Any, Literal
+
+from attrs import evolve
+
+from trajcache.browsers.script import DocumentReplaced
+from trajcache.browsers.tabs import Tabs
+from trajcache.core.browser import Command
+from trajcache.core.elements import Effects, PageState
+from trajcache.core.errors import BrowserError
+
+_GRACE = 1.0
+"""Seconds to wait for a navigation, tab or download that the page has only announced."""
+_TIMERS = 3.0
+
+
+def _state(state: dict[str, Any], url: str) -> PageState:
+    return PageState(
+        url, state.get("dialog"), tuple(state.get("errors", ())), tuple(state.get("shown", ()))
+    )
+
+
+class Settling:
+    """The aftermath of one command. It begins before the input is sent."""
+
+    def __init__(self, tabs: Tabs, command: Command, frame: Any = None) -> None:
+        self.before: dict[str, Any] = {}
+        self.after: dict[str, Any] | None = None
+        self.press_only = False
+        self.needless = False
+        self._tabs = tabs
+        self._command = command
+        self._page = tabs.live()
+        self._frame = frame or self._page.main_frame
+        self._url = self._page.url
+        self._tab: Literal["opened", "closed"] | None = None
+        self._deferred = False
+        self._began = time.monotonic()
+        self._last_look = not command.learn
+        tabs.begin(command.native_dialog)
+        tabs.traffic.begin(command.streams)
+
+    @property
+    def _elapsed(self) -> float:
+        return time.monotonic() - self._began
+
+    async def effects(self, wait: float = 0.0) -> Effects:
+        tabs, traffic = self._tabs, self._tabs.traffic
+        confirmed = (self.after or {}).get("confirmed")
+        if confirmed is not None:
+            tabs.dialogs = [evolve(d, accepted=confirmed) if d.by_host else d for d in tabs.dialogs]
+        if wait:
+            traffic.hot = False
+            await self._look(until="change", wait=wait * 1000)
+        while await self._wait_for_the_next_cause():
+            pass
+        traffic.hot = False
+        page = tabs.live()
+        after = self.after or {}
+        in_top_frame = self._frame is page.main_frame
+        return Effects(
+            before=_state(self.before, self._url),
+            after=_state(after, after.get("url", page.url) if in_top_frame else page.url),
+            writes=traffic.writes(),
+            streams=traffic.left_open(),
+            native_dialogs=tuple(tabs.dialogs),
+            tab=self._tab,
+            downloads=tuple(tabs.downloads),
+            deferred=self._deferred or after.get("deferred", False),
+            press_only=self.press_only,
+            needless=self.needless,
+        )
+
+    async def _wait_for_the_next_cause(self) -> bool:
+        """Whether there was one."""
+        tabs, traffic = self._tabs, self._tabs.traffic
+        self._follow_tabs()
+        left = self._command.timeout - self._elapsed
+        if awaited := traffic.awaited():
+            if left <= 0:
+                return False
+            traffic.hot = any(each.navigates and each.status for each in awaited)
+            await tabs.wire.wait(min(left, 0.1))
+            self.after = None
+            return True
+        if self.after is None or self.after.get("loading"):
+            await self._look(wait=250)
+            return left > 0
+        if self.after["leaving"]:
+            navigated = any(each.navigates for each in traffic.caused)
+            if navigated or self._elapsed > _GRACE:
+                await self._look(until="stay")
+            else:
+                count = len(traffic.caused)
+                await tabs.wire.wait(0.03)
+                if len(traffic.caused) == count:
+                    await self._look()
+            return left > 0
+        if self._is_more_coming(self.after["coming"]) and self._elapsed < 2 * _GRACE:
+            await tabs.wire.wait(0.05)
+            return True
+        if self.after["timers"] and self._elapsed < _TIMERS:
+            count, url = len(traffic.caused), self.after["url"]
+            await self._look(until="timers", wait=250)
+            moved = self.after is None or self.after["leaving"] or self.after["url"] != url
+            self._deferred |= len(traffic.caused) > count or moved
+            return True
+        if not self._last_look:
+            self._last_look = True
+            await self._look(until="frame")
+            return True
+        return False
+
+    def _is_more_coming(self, coming: str) -> bool:
+        tabs = self._tabs
+        downloading = coming == "download" or any(
+            e.attachment and e.navigates for e in tabs.traffic.caused
+        )
+        return (downloading and not tabs.downloads) or (
+            coming == "tab" and not (tabs.popups or tabs.downloads)
+        )
+
+    def _follow_tabs(self) -> None:
+        tabs = self._tabs
+        popups = [page for page in tabs.popups if not page.is_closed()]
+        if popups and self._command.follow_tab and self._tab is None:
+            self._tab = "opened"
+            tabs.current = popups[-1]
+        elif self._page.is_closed():
+            self._tab = "closed" if self._tab is None else None
+        page = tabs.live()
+        if page is not self._page or self._frame.is_detached():
+            self._page, self._frame, self.after = page, page.main_frame, None
+
+    async def _look(self, **arguments: Any) -> None:
+        limit = max(self._command.timeout - self._elapsed, 0) + 2
+        self._tabs.traffic.hot |= arguments.get("until") != "change"
+        try:
+            answer = await self._tabs.script.call(
+                self._frame, "state", limit=limit, watch=self._command.watch, **arguments
+            )
+        except DocumentReplaced:
+            self.after = None
+        except BrowserError:
+            if not (self._page.is_closed() and self._tabs.open):
+                raise
+            self.after = None
+        else:
+            self.after = answer.result

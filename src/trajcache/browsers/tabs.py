@@ -1,0 +1,114 @@
+"""The host's page and the tabs that it opens, with their native dialogs and downloads."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from contextlib import suppress
+from typing import Any
+
+from trajcache.browsers.script import Script, gone
+from trajcache.browsers.traffic import Traffic
+from trajcache.browsers.wire import PlaywrightError, Wire
+from trajcache.core.actions import NativeDialog
+from trajcache.core.elements import SeenDialog
+from trajcache.core.templates import fits
+
+
+class Tabs:
+    """``current`` is the tab that is acted on. The lists hold what the last action brought up."""
+
+    def __init__(self, page: Any) -> None:
+        self.wire = Wire(page)
+        self.script = Script(self.wire)
+        self.traffic = Traffic(self.wire.wake, lambda: str(self.current.url))
+        self.current = page
+        self.answer: NativeDialog | None = None
+        self.popups: list[Any] = []
+        self.dialogs: list[SeenDialog] = []
+        self.downloads: list[str] = []
+        self._pages: list[Any] = []
+        self._crashed: set[Any] = set()
+        self._handlers: dict[str, Callable[[Any], Any]] = {
+            **self.traffic.handlers,
+            "framenavigated": self._on_navigated,
+            "popup": self._on_popup,
+            "dialog": self._on_dialog,
+            "download": self._on_download,
+            "crash": self._on_crash,
+            "close": lambda _page: self.wire.wake(),
+        }
+        self._attach(page)
+
+    @property
+    def open(self) -> list[Any]:
+        return [page for page in self._pages if not page.is_closed()]
+
+    def begin(self, answer: NativeDialog | None) -> None:
+        self.answer = answer
+        self.popups, self.dialogs, self.downloads = [], [], []
+
+    def live(self) -> Any:
+        """The current tab. When one that we followed has closed, the tab before it."""
+        if self.current.is_closed() and self.current is not self._pages[0] and self.open:
+            self.current = self.open[-1]
+        if self.current.is_closed():
+            raise gone()
+        if self.current in self._crashed:
+            raise gone(RuntimeError("crashed"))
+        return self.current
+
+    def detach(self) -> None:
+        for page in self._pages:
+            for event, handler in self._handlers.items():
+                with suppress(PlaywrightError, KeyError, RuntimeError):
+                    page.remove_listener(event, handler)
+
+    def _attach(self, page: Any) -> None:
+        self._pages = [*self._pages[:1], *(p for p in self._pages[1:] if not p.is_closed()), page]
+        if not page.is_closed():
+            for event, handler in self._handlers.items():
+                page.on(event, handler)
+
+    def _on_navigated(self, frame: Any) -> None:
+        if self.traffic.note_navigation(frame):
+            self.script.note_new_document(frame)
+        self.wire.wake()
+
+    def _on_popup(self, page: Any) -> None:
+        self._attach(page)
+        self.popups.append(page)
+        self.wire.wake()
+
+    def _on_download(self, download: Any) -> None:
+        self.downloads.append(download.suggested_filename)
+        self.wire.wake()
+
+    def _on_crash(self, page: Any) -> None:
+        self._crashed.add(page)
+        self.wire.wake()
+
+    def _on_dialog(self, dialog: Any) -> Any:
+        """Accepts only the question that was recorded, and otherwise does as Playwright would."""
+        answer, question = self.answer, " ".join(dialog.message.split())
+        asks = dialog.type in ("confirm", "prompt")
+        expected = answer is not None and (
+            answer.question is None or fits(answer.question, question)
+        )
+        accept = bool(answer and answer.accept and expected) if asks else True
+        by_host = Wire.has_other_listeners(dialog.page or self.current, "dialog")
+        self.dialogs.append(SeenDialog(dialog.type, question, accept, by_host))
+        if by_host and (answer is None or expected):
+            return None
+        if asks:
+            self.answer = None
+        text = answer.text if answer and dialog.type == "prompt" else None
+        try:
+            reply = dialog.accept(text) if accept else dialog.dismiss()
+        except PlaywrightError:
+            return None
+        return _quietly(reply) if self.wire.is_async else None
+
+
+async def _quietly(reply: Any) -> None:
+    with suppress(PlaywrightError):
+        await reply

@@ -1,0 +1,187 @@
+"""The page's requests: which ones an action caused, and which are polls and streams (rule 10)."""
+
+from __future__ import annotations
+
+import re
+import time
+from collections import deque
+from collections.abc import Callable
+from typing import Any
+from urllib.parse import urlsplit
+
+from attrs import define
+
+from trajcache.core.addresses import path_fits, same_site
+from trajcache.core.elements import SentWrite
+
+_UNWATCHED = re.compile(
+    r"/(collect|track|tracking|telemetry|metrics|analytics|beacon|rum|heartbeat|keep-?alive|ping"
+    r"|envelope|csp-report|socket\.io|sockjs|signalr|long-?poll|poll|__webpack_hmr)(/|$)"
+)
+_STREAMING = re.compile("event-stream|ndjson|x-mixed-replace")
+_VARYING = re.compile(r"\d+")
+_QUERY = re.compile(rb'"query"\s*:\s*"(\s|\\n)*(query\b|\{)')
+OPEN_FOR = 5.0
+"""Seconds after which a read that has not finished counts as a stream."""
+_BODY_FOR = 1.0
+_SLOWEST_POLL = 5.0
+
+
+@define(eq=False)
+class Exchange:
+    """One request, and what has become of it."""
+
+    method: str
+    url: str
+    key: str
+    writes: bool
+    frame: Any
+    started: float
+    navigates: bool
+    background: bool
+    status: int | None = None
+    answered: float | None = None
+    done: bool = False
+    abandoned: bool = False
+    attachment: bool = False
+
+    def is_awaited(self, now: float) -> bool:
+        if self.done or self.background:
+            return False
+        if self.navigates or (self.writes and self.answered is None):
+            return True
+        return now < (self.answered + _BODY_FOR if self.answered else self.started + OPEN_FOR)
+
+
+class Traffic:
+    """Follows a page's documents, fetches and XHRs.
+
+    A read is caused by an action if it starts while ``hot``: right after the input, a timer that the
+    input set, or the end of another caused request. One that keeps starting at other times is a poll.
+    """
+
+    def __init__(self, wake: Callable[[], None], page_url: Callable[[], str]) -> None:
+        self.hot = False
+        self.caused: list[Exchange] = []
+        self._wake = wake
+        self._page_url = page_url
+        self._acting = False
+        self._streams: deque[str] = deque(maxlen=50)
+        self._open: dict[Any, Exchange] = {}
+        self._uncaused: dict[str, deque[float]] = {}
+        self._ended: dict[str, float] = {}
+        self.handlers: dict[str, Callable[[Any], None]] = {
+            "request": self._on_request,
+            "response": self._on_response,
+            "requestfinished": self._on_end,
+            "requestfailed": self._on_end,
+        }
+
+    def begin(self, streams: tuple[str, ...]) -> None:
+        """An action starts. ``streams`` are patterns of paths that it is known to leave open."""
+        self.caused = []
+        self._streams += [path for path in streams if path not in self._streams]
+        self._acting = self.hot = True
+
+    def end(self) -> None:
+        self._acting = self.hot = False
+
+    def awaited(self, *, any_cause: bool = False) -> list[Exchange]:
+        """The requests that are still worth waiting for."""
+        now = time.monotonic()
+        if not any_cause:
+            return [exchange for exchange in self.caused if exchange.is_awaited(now)]
+        young = (each for each in self._open.values() if now < each.started + OPEN_FOR)
+        return [each for each in young if each.is_awaited(now)]
+
+    def writes(self) -> tuple[SentWrite, ...]:
+        return tuple(
+            SentWrite(each.method, each.url, each.status, each.abandoned)
+            for each in self.caused
+            if each.writes
+        )
+
+    def left_open(self) -> tuple[str, ...]:
+        """The URLs of the caused reads that never finished. They are not waited for again."""
+        streams = [each for each in self.caused if not (each.done or each.writes or each.navigates)]
+        for each in streams:
+            each.background = True
+        return tuple(each.url for each in streams)
+
+    def note_navigation(self, frame: Any) -> bool:
+        """A frame has a new URL. Says whether it has a new document too."""
+        arrived = [e for e in self._open.values() if e.navigates and e.frame is frame and e.status]
+        if not arrived:
+            return False
+        for request, exchange in list(self._open.items()):
+            if exchange.frame is frame or frame.parent_frame is None:
+                exchange.abandoned = exchange.status is None
+                self._on_end(request)
+        for exchange in self.caused:
+            exchange.abandoned |= exchange.status is None and not exchange.navigates
+        self._uncaused.clear()
+        self._ended.clear()
+        return True
+
+    def _is_poll(self, key: str, now: float) -> bool:
+        times = self._uncaused.get(key, deque())
+        if len(times) == 2 and now - times[1] < 2.5 * (times[1] - times[0]) < 2.5 * _SLOWEST_POLL:
+            return True
+        # A long poll is opened again the moment that it is answered.
+        return now - self._ended.get(key, 0) < 0.02
+
+    def _on_request(self, request: Any) -> None:
+        kind = request.resource_type
+        if kind not in ("document", "fetch", "xhr"):
+            return
+        now = time.monotonic()
+        url, method = request.url, request.method
+        parts = urlsplit(url)
+        navigates = kind == "document"
+        frame = request.frame
+        ours = same_site(url, self._page_url()) or same_site(url, frame.url)
+        if navigates and frame.parent_frame and not (ours or self.hot):
+            return
+        if not navigates and (_UNWATCHED.search(parts.path) or not (ours or method == "GET")):
+            return
+        writes = method not in ("GET", "HEAD", "OPTIONS")
+        if writes and not navigates and _QUERY.search((request.post_data_buffer or b"")[:2000]):
+            writes = False
+        key = f"{method} {parts.path}?{_VARYING.sub('', parts.query)}"
+        repeated = not writes and sum(each.url == url for each in self.caused) >= 2
+        background = not navigates and (
+            (self._is_poll(key, now) and not (writes and self.hot and key not in self._ended))
+            or repeated
+            or any(path_fits(path, url) for path in self._streams if not writes)
+        )
+        exchange = Exchange(method, url, key, writes, frame, now, navigates, background)
+        self._open[request] = exchange
+        if self._acting and not background and (self.hot or navigates or writes):
+            self.caused.append(exchange)
+        if not self.hot:
+            if len(self._uncaused) > 500:
+                self._uncaused.clear()
+            self._uncaused.setdefault(key, deque(maxlen=2)).append(now)
+        self._wake()
+
+    def _on_response(self, response: Any) -> None:
+        if (exchange := self._open.get(response.request)) is None:
+            return
+        exchange.status = response.status
+        exchange.answered = time.monotonic()
+        headers = response.headers
+        exchange.attachment = headers.get("content-disposition", "").startswith("attachment")
+        if _STREAMING.search(headers.get("content-type", "")) or exchange.status == 204:
+            self._on_end(response.request)
+
+    def _on_end(self, request: Any) -> None:
+        if (exchange := self._open.pop(request, None)) is None:
+            return
+        exchange.done = True
+        if exchange in self.caused:
+            self.hot = self._acting
+        elif not exchange.writes:
+            if len(self._ended) > 500:
+                self._ended.clear()
+            self._ended[exchange.key] = time.monotonic()
+        self._wake()

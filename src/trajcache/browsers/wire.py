@@ -1,0 +1,95 @@
+"""One way to call Playwright, whether the host's page is sync or async.
+
+A sync Playwright object is a shell around an async one, and runs its calls on Playwright's own
+event loop. Going to that loop directly allows what the sync API does not: a time limit on any call,
+and two calls in flight at once. This is the only module that touches Playwright's private names.
+"""
+
+from __future__ import annotations
+
+import asyncio
+import inspect
+from collections.abc import Awaitable, Callable, Coroutine
+from contextlib import suppress
+from typing import Any, TypeVar, cast
+
+from playwright import async_api
+from playwright.async_api import Error as PlaywrightError
+
+__all__ = ["PlaywrightError", "Wire", "first_line", "is_playwright", "result_of"]
+
+T = TypeVar("T")
+
+
+def is_playwright(thing: object, kind: str) -> bool:
+    """Whether ``thing`` is a Playwright "Page", "Locator" and so on, of either API."""
+    return any(
+        cls.__name__ == kind and cls.__module__.startswith("playwright.")
+        for cls in type(thing).__mro__
+    )
+
+
+def first_line(error: BaseException) -> str:
+    return str(error).strip().partition("\n")[0]
+
+
+async def result_of(result: T | Awaitable[T]) -> T:
+    """What a call on one of the host's Playwright objects gives."""
+    return cast("T", await result if inspect.isawaitable(result) else result)
+
+
+class Wire:
+    """Calls whose arguments and results are plain data, and waiting for Playwright's events."""
+
+    def __init__(self, page: Any) -> None:
+        self.is_async = isinstance(page, async_api.Page)
+        self._page = page
+        self._woken = asyncio.Event()
+
+    def method(self, owner: Any, name: str) -> Callable[..., Coroutine[Any, Any, Any]]:
+        """The async form of a Playwright method, for ``run`` or ``together``."""
+        if not self.is_async:
+            owner = getattr(async_api, type(owner).__name__)(owner._impl_obj)
+        return cast("Callable[..., Coroutine[Any, Any, Any]]", getattr(owner, name))
+
+    async def run(self, call: Awaitable[T], seconds: float) -> T:
+        """The call's result. Raises ``TimeoutError`` after ``seconds``."""
+
+        async def limited() -> T:
+            async with asyncio.timeout(seconds):
+                return await call
+
+        return await limited() if self.is_async else cast("T", self._page._sync(limited()))
+
+    async def together(self, *calls: Awaitable[Any], seconds: float) -> list[Any]:
+        """Send the calls in order without waiting in between. Each gives its result or its error."""
+
+        async def limited(call: Awaitable[Any]) -> Any:
+            try:
+                async with asyncio.timeout(seconds):
+                    return await call
+            except (PlaywrightError, TimeoutError) as error:
+                return error
+
+        async def gathered() -> list[Any]:
+            return await asyncio.gather(*map(limited, calls))
+
+        return await self.run(gathered(), seconds + 1)
+
+    def wake(self) -> None:
+        """Ends ``wait``. Event handlers call this."""
+        self._woken.set()
+
+    async def wait(self, seconds: float) -> None:
+        """Let Playwright deliver events until one calls ``wake``, or for ``seconds``."""
+        self._woken.clear()
+        with suppress(TimeoutError):
+            await self.run(self._woken.wait(), max(seconds, 0.001))
+
+    async def sleep(self, seconds: float) -> None:
+        await self.run(asyncio.sleep(seconds), seconds + 60)
+
+    @staticmethod
+    def has_other_listeners(page: Any, event: str) -> bool:
+        """Whether the host listens to ``event`` too, on the page or its context."""
+        return sum(len(each._impl_obj.listeners(event)) for each in (page, page.context)) > 1

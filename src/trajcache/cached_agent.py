@@ -1,0 +1,354 @@
+"""The front door: an agent with a cache, over a sync or an async page."""
+
+from __future__ import annotations
+
+import inspect
+import logging
+import os
+from collections.abc import Awaitable, Callable, Coroutine, Iterable, Mapping
+from functools import partial
+from typing import TYPE_CHECKING, Any, Protocol, Self, TypeVar, cast, get_args
+
+from trajcache.core.calls import Caller, call_here, drive
+from trajcache.core.elements import ElementBrowser
+from trajcache.core.errors import UsageError
+from trajcache.core.events import Event, Noted
+from trajcache.core.model import Model
+from trajcache.core.secrets import Redactor, Value
+from trajcache.core.steps import Budget, Mode, Step, StepResult
+from trajcache.detectors import CacheDetector
+from trajcache.engine.context import FlowContext
+from trajcache.engine.flow import FlowExecution, as_step
+from trajcache.engine.pixels_only import PixelsOnly
+from trajcache.engine.settings import Settings
+from trajcache.engine.task import AsyncTask, Task
+from trajcache.models import resolve_model
+from trajcache.playbooks import StoreLike, open_store
+
+if TYPE_CHECKING:
+    import asyncio
+
+    from trajcache.runs import Run, RunStore
+    from trajcache.runs.writer import PhaseWriter, RunWriter
+
+T = TypeVar("T")
+log = logging.getLogger("trajcache")
+
+
+class Journal(Protocol):
+    """Keeps a flow's events as evidence, for a harness that writes its runs itself."""
+
+    def emit(self, event: Event) -> None: ...
+
+    def scrub(self, redactor: Redactor) -> None:
+        """Mask, in what has been kept so far, a secret that was only found to be one later."""
+
+
+class _Agent:
+    """What the sync and async agents share: everything but the waiting."""
+
+    _is_async = False
+
+    def __init__(
+        self,
+        page: Any,
+        *,
+        model: str | Model | None = None,
+        agent: Callable[[Any], object] | None = None,
+        playbooks: StoreLike = "playbooks",
+        mode: Mode = "auto",
+        detector: CacheDetector | None = None,
+        timeout: float = 10.0,
+        runs: RunStore | str | os.PathLike[str] | None = None,
+        name: str | None = None,
+        tools: Iterable[Callable[..., Any]] | Mapping[str, Callable[..., Any]] = (),
+        macros: Mapping[str, Callable[[], object]] | None = None,
+        on_event: Callable[[Event], object] | None = None,
+        interruptions: Iterable[str | Step] = (),
+        allowed_origins: Iterable[str] = (),
+        base_url: str | None = None,
+        budget: Budget = Budget(),  # noqa: B008
+        pictures: bool = True,
+        rules: str = "",
+        metadata: Mapping[str, Any] | None = None,
+        journal: Journal | None = None,
+    ) -> None:
+        """Wrap the host's Playwright page, or any ``Browser``, for one flow.
+
+        ``model`` is ``"provider:name"`` or a ``Model``; ``agent`` is a function of a ``Task`` that
+        takes the built-in agent's place. ``timeout`` is seconds of patience per action. With
+        ``runs``, the flow is kept as a run of one test called ``name``.
+        """
+        _check_options(mode, timeout, agent, detector, self._is_async)
+        settings = Settings(
+            store=open_store(playbooks),
+            name=name or "flow",
+            mode=mode,
+            model=None if model is None else resolve_model(model),
+            agent=agent,
+            detector=detector,
+            timeout=timeout,
+            tools=dict(tools)
+            if isinstance(tools, Mapping)
+            else {tool.__name__: tool for tool in tools},
+            macros={key.lstrip("@"): macro for key, macro in (macros or {}).items()},
+            interruptions=tuple(map(as_step, _several(interruptions))),
+            allowed_origins=tuple(_several(allowed_origins)),
+            base_url=base_url,
+            budget=budget,
+            pictures=pictures,
+            evidence=runs is not None or journal is not None,
+            rules=rules,
+        )
+        self.run: Run | None = None
+        """The run that was kept, once the flow has finished."""
+        self._on_event = on_event
+        self._journal = journal
+        self._writers: tuple[RunWriter, PhaseWriter] | None = None
+        self._handlers: set[asyncio.Future[Any]] = set()
+        self._passed = False
+        call: Caller = _call_beside_the_loop if self._is_async else call_here
+        is_heard = settings.evidence or on_event is not None
+        self._context = FlowContext(
+            self._browser(page, call), settings, call, self._tell if is_heard else None
+        )
+        if runs is not None:
+            self._start_run(runs, settings, metadata or {})
+        self._flow = FlowExecution(self._context, self._make_task)
+
+    @property
+    def page(self) -> Any:
+        """The tab that the flow is on: the host's page, or one that a step opened."""
+        return self._context.browser.page
+
+    @property
+    def values(self) -> Mapping[str, Value]:
+        """What the macros have made so far, such as ``{"@unique": "u3f09a1c2e"}``."""
+        return dict(self._context.values.made)
+
+    def _browser(self, page: Any, call: Caller) -> ElementBrowser:
+        if type(page).__module__.startswith("playwright.") and type(page).__name__ == "Page":
+            if ("async_api" in type(page).__module__) != self._is_async:
+                other = "CachedAgent" if self._is_async else "AsyncCachedAgent"
+                raise UsageError(f"That is the other kind of Playwright page. Use {other} for it.")
+            from trajcache.browsers import PlaywrightBrowser
+
+            return PlaywrightBrowser(page)
+        if not all(
+            callable(getattr(page, m, None)) for m in ("observe", "locate", "perform", "screenshot")
+        ):
+            raise UsageError(
+                f"The first argument is a {type(page).__name__}. Give a Playwright page, or a Browser "
+                "with observe, locate, perform and screenshot."
+            )
+        return PixelsOnly(page, call)
+
+    def _make_task(self, context: Any, recorder: Any, **told: Any) -> Task | AsyncTask:
+        return Task(context, recorder, drive, **told)
+
+    def _start_run(
+        self,
+        runs: RunStore | str | os.PathLike[str],
+        settings: Settings,
+        metadata: Mapping[str, Any],
+    ) -> None:
+        from trajcache.runs import RunStore
+
+        store = runs if isinstance(runs, RunStore) else RunStore(runs)
+        writer = store.start(settings.name, tests=[settings.name], metadata=dict(metadata))
+        self._writers = writer, writer.test(settings.name)
+        self._journal = self._writers[1]
+
+    def _tell(self, event: Event) -> None:
+        if self._journal:
+            self._journal.emit(event)
+        if self._on_event is None:
+            return
+        try:
+            result = self._on_event(event)
+        except Exception:
+            # Stopping between two actions for a listener's sake would leave the app half done.
+            log.exception("on_event failed for %s", type(event).__name__)
+        else:
+            if self._is_async and inspect.isawaitable(result):
+                import asyncio
+
+                self._handlers.add(handler := asyncio.ensure_future(result))
+                handler.add_done_callback(self._handlers.discard)
+
+    async def _capture(self, step: str | Step, values: Mapping[str, object]) -> str:
+        return (await self._flow.step("capture", step, values)).value or ""
+
+    async def _for_each(
+        self, step: str | Step, items: Iterable[Mapping[str, object]]
+    ) -> list[StepResult]:
+        results = []
+        for item in items:
+            if not isinstance(item, Mapping):
+                raise UsageError(
+                    f"for_each takes mappings of values, such as {{'name': ...}}, not {type(item).__name__}."
+                )
+            results.append(await self._flow.step("do", step, item))
+        return results
+
+    async def _finish(self, passed: bool, error: BaseException | None = None) -> bool:
+        if self._flow.finished:
+            return self._passed
+        context = self._context
+        try:
+            reason = context.redactor.text(str(error) or type(error).__name__) if error else ""
+            self._passed = await self._flow.finish(passed, reason)
+        except Exception as unsaved:
+            context.emit(Noted("error", str(unsaved)))
+            error = error or unsaved
+            raise
+        finally:
+            if self._journal and context.found_a_secret_late:
+                await context.call(self._journal.scrub, context.redactor)
+            if self._writers:
+                await context.call(self._finish_run, error or self._flow.failure)
+        return self._passed
+
+    def _finish_run(self, error: BaseException | None) -> None:
+        from trajcache.exporters import write_run_reports
+        from trajcache.runs import status_of
+
+        assert self._writers
+        writer, test = self._writers
+        status, reason = status_of(test.steps, self._passed, error)
+        test.finish(status, self._context.redactor.text(reason))
+        self.run = writer.finish()
+        write_run_reports(self.run)
+
+
+class CachedAgent(_Agent):
+    """Does steps on a sync page: from their playbooks where it can, else with an agent.
+
+    As a context manager it is one flow, which passes if the block ends without an exception and no
+    step failed. Only a flow that passes changes playbooks.
+    """
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, _kind: object, error: BaseException | None, _trace: object) -> None:
+        drive(self._finish(error is None, error))
+
+    def do(self, step: str | Step, /, **values: object) -> StepResult:
+        """Carry out an instruction. Values are data: never expanded, never parsed."""
+        return drive(self._flow.step("do", step, values))
+
+    def check(self, step: str | Step, /, **values: object) -> StepResult:
+        """See that a statement holds of the page. Raises ``CheckFailed`` if it does not."""
+        return drive(self._flow.step("check", step, values))
+
+    def capture(self, step: str | Step, /, **values: object) -> str:
+        """Read a text from the page, afresh on every run."""
+        return drive(self._capture(step, values))
+
+    def for_each(self, step: str | Step, items: Iterable[Mapping[str, object]]) -> list[StepResult]:
+        """``do`` one step once per mapping of values."""
+        return drive(self._for_each(step, items))
+
+    def open(self, url: str, /, **values: object) -> StepResult:
+        """Go to an address, which may have placeholders. It needs no model and no playbook."""
+        return drive(self._flow.open(url, values))
+
+    def macro(self, name: str) -> Value:
+        """This flow's value of a macro, such as ``"unique"``."""
+        return drive(self._context.values.macro(name.lstrip("@"), self._context.call))
+
+    def finish(self, passed: bool = True) -> bool:
+        """End the flow, for a host that cannot use a block. Says whether the flow passed."""
+        return drive(self._finish(passed))
+
+
+class AsyncCachedAgent(_Agent):
+    """``CachedAgent`` for an async page. Cancelling a step stops it before its next action."""
+
+    _is_async = True
+
+    async def __aenter__(self) -> Self:
+        return self
+
+    async def __aexit__(self, _kind: object, error: BaseException | None, _trace: object) -> None:
+        await self._finish_and_flush(error is None, error)
+
+    async def do(self, step: str | Step, /, **values: object) -> StepResult:
+        return await self._flow.step("do", step, values)
+
+    async def check(self, step: str | Step, /, **values: object) -> StepResult:
+        return await self._flow.step("check", step, values)
+
+    async def capture(self, step: str | Step, /, **values: object) -> str:
+        return await self._capture(step, values)
+
+    async def for_each(
+        self, step: str | Step, items: Iterable[Mapping[str, object]]
+    ) -> list[StepResult]:
+        return await self._for_each(step, items)
+
+    async def open(self, url: str, /, **values: object) -> StepResult:
+        return await self._flow.open(url, values)
+
+    async def macro(self, name: str) -> Value:
+        return await self._context.values.macro(name.lstrip("@"), self._context.call)
+
+    async def finish(self, passed: bool = True) -> bool:
+        return await self._finish_and_flush(passed, None)
+
+    async def _finish_and_flush(self, passed: bool, error: BaseException | None) -> bool:
+        import asyncio
+
+        passed = await self._finish(passed, error)
+        await asyncio.gather(*self._handlers, return_exceptions=True)
+        return passed
+
+    def _make_task(self, context: Any, recorder: Any, **told: Any) -> Task | AsyncTask:
+        import asyncio
+
+        return AsyncTask(context, recorder, partial(_run_on, asyncio.get_running_loop()), **told)
+
+
+def _run_on(loop: asyncio.AbstractEventLoop, coroutine: Coroutine[Any, Any, Any]) -> Any:
+    """An async agent awaits its verbs. A plain one runs on a thread, and its verbs block there."""
+    import asyncio
+
+    try:
+        asyncio.get_running_loop()
+    except RuntimeError:
+        return asyncio.run_coroutine_threadsafe(coroutine, loop).result()
+    return coroutine
+
+
+async def _call_beside_the_loop(function: Callable[..., T | Awaitable[T]], /, *args: Any) -> T:
+    """The ``Caller`` of an async host: a plain function runs on a thread."""
+    import asyncio
+
+    is_async = inspect.iscoroutinefunction(function) or inspect.iscoroutinefunction(
+        type(function).__call__
+    )
+    result = function(*args) if is_async else await asyncio.to_thread(function, *args)
+    return cast("T", await result if inspect.isawaitable(result) else result)
+
+
+def _several(given: Iterable[T]) -> Iterable[T]:
+    """One text or step where several may be given is one, not a row of letters."""
+    return [cast("T", given)] if isinstance(given, str | Step) else given
+
+
+def _check_options(
+    mode: object, timeout: object, agent: object, detector: object, is_async: bool
+) -> None:
+    if mode not in get_args(Mode):
+        raise UsageError(f"mode is one of {', '.join(map(repr, get_args(Mode)))}, not {mode!r}.")
+    if not isinstance(timeout, int | float) or not 0 <= timeout <= 3600:
+        raise UsageError(f"timeout is in seconds, from 0 to 3600, not {timeout!r}.")
+    if agent is not None and not callable(agent):
+        raise UsageError("agent is a function that takes a Task.")
+    if inspect.iscoroutinefunction(agent) and not is_async:
+        raise UsageError("That agent is async. Use AsyncCachedAgent with an async page.")
+    if detector is not None and not isinstance(detector, CacheDetector):
+        raise UsageError(
+            "detector is an instance of a CacheDetector subclass, such as ElementDetector()."
+        )

@@ -1,0 +1,1 @@
+"""Record, replay, repair and prove. The engine emits events, and knows no run folder."""

@@ -1,0 +1,111 @@
+"""Making a trajectory of what was done, with the pins that rules 7 and 8 call for."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+
+from attrs import evolve
+
+from trajcache.core import templates
+from trajcache.core.actions import Action, Anchor
+from trajcache.core.playbook import Place, Recording, Trajectory, ValuePin, digest
+from trajcache.engine.context import StepContext
+
+
+def _uses(actions: Iterable[Action]) -> set[str]:
+    return {
+        name
+        for action in actions
+        for text in action.deciding_texts
+        for name in templates.names(text)
+    }
+
+
+def _without_near(action: Action, is_needless: object = None) -> Action:
+    if not action.target:
+        return action
+    anchors = tuple(
+        a
+        for a in action.target.anchors
+        if a.part != "near" or (callable(is_needless) and not is_needless(a))
+    )
+    return evolve(action, target=evolve(action.target, anchors=anchors))
+
+
+def _without_chance_anchors(actions: Sequence[Action], names: Sequence[str]) -> list[Action]:
+    """Text somewhere on the page anchors an action only if the step has no other use for it."""
+    bare = [_without_near(action) for action in actions]
+    used = _uses(bare)
+    said = " ".join(text for action in bare for text in action.deciding_texts).casefold()
+
+    def is_needless(anchor: Anchor) -> bool:
+        values = templates.names(anchor.text)
+        literals = [name.casefold() for name in names if name.casefold() in anchor.text.casefold()]
+        return all(name in used for name in values) and all(name in said for name in literals)
+
+    return [_without_near(action, is_needless) for action in actions]
+
+
+def _with_reads_resolved(
+    actions: Sequence[Action], kind: str, read: dict[str, str]
+) -> list[Action]:
+    """What was read and never used again was relied on; in a capture, the last read is the answer."""
+    used = _uses(actions)
+    last = max((i for i, action in enumerate(actions) if action.verb == "read"), default=-1)
+    kept = []
+    for index, action in enumerate(actions):
+        if action.verb == "read" and kind == "capture" and index == last:
+            kept.append(evolve(action, into=None))
+        elif action.verb != "read" or action.into in used or action.into not in read:
+            kept.append(action)
+        elif kind != "capture":
+            kept.append(
+                evolve(
+                    action, verb="depends_on", argument=None, into=None, text_pin=read[action.into]
+                )
+            )
+    return kept
+
+
+def _with_lasting_outcomes(actions: Sequence[Action]) -> list[Action]:
+    """A value that shows up along the way is a suggestion or a preview, and may not next time."""
+    return [
+        action
+        if action.outcome.writes or index == len(actions) - 1
+        else evolve(action, outcome=evolve(action.outcome, shows=(), hides=()))
+        for index, action in enumerate(actions)
+    ]
+
+
+def candidate(
+    context: StepContext,
+    actions: Sequence[Action],
+    recording: Recording,
+    *,
+    read: dict[str, str],
+    pinned: Iterable[str],
+) -> Trajectory:
+    """``read`` has the pin of each text read, by name, and ``pinned`` the values known to be in doubt."""
+    actions = _with_reads_resolved(actions, context.kind, read)
+    actions = _with_lasting_outcomes(_without_chance_anchors(actions, context.sources.names))
+    doubted = (set(context.given) - _uses(actions)) | set(pinned) | context.sources.ambiguous
+    values = context.values
+    pins = tuple(
+        ValuePin(name, digest(value))
+        for name in sorted(doubted)
+        if isinstance(value := values.get(name), str)
+        and (name in context.given or name in context.inherited)
+    )
+    first = actions[0]
+    if first.verb == "judge":
+        return Trajectory((Action("judge"),), recording=recording)
+    anywhere = first.verb == "goto" or (
+        len(actions) == 1 and first.condition and first.condition.test == "url"
+    )
+    path = first.pre_check_snapshot.url if first.pre_check_snapshot and not anywhere else None
+    dialog = (
+        next((a.text for a in first.target.anchors if a.part == "dialog"), None)
+        if first.target
+        else None
+    )
+    return Trajectory(tuple(actions), Place(path or None, dialog), pins, recording)

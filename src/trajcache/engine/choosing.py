@@ -1,0 +1,390 @@
+"""Which trajectory's next action may be done now: the browser finds, and a detector judges."""
+
+from __future__ import annotations
+
+import time
+from collections.abc import Callable, Sequence
+from typing import Literal
+
+from attrs import evolve, frozen
+
+from trajcache.core import templates
+from trajcache.core.actions import LOOKING, Action, Snapshot
+from trajcache.core.addresses import path_fits, path_of
+from trajcache.core.browser import Command, Found, NotFound, Search, Wanted
+from trajcache.core.comparison import Comparison, Difference, Verdict
+from trajcache.core.errors import ActionError
+from trajcache.core.events import Compared
+from trajcache.core.pictures import Picture
+from trajcache.core.playbook import Trajectory, digest
+from trajcache.core.secrets import reveal
+from trajcache.core.wording import say_action, say_target
+from trajcache.detectors import detector_name, judge, wants_screenshot
+from trajcache.engine import points
+from trajcache.engine.context import StepContext
+
+_PIN_PATIENCE = 1.0
+"""Seconds for which a page that reads differently may still be filling in."""
+_COVER_PATIENCE = 0.5
+
+
+@frozen
+class Choice:
+    """An action that may be done. ``command`` is set if the browser is already prepared for it."""
+
+    trajectory: Trajectory
+    found: Found | None = None
+    to: Found | None = None
+    command: Command | None = None
+    picture: Picture | None = None
+
+
+@frozen
+class Refusal:
+    """Why a replay goes no further in ``trajectory``."""
+
+    trajectory: Trajectory
+    cause: Literal[
+        "elsewhere", "absent", "ambiguous", "covered", "unready", "judged", "failed", "outcome"
+    ]
+    expected: str
+    found: str
+
+    @property
+    def acted(self) -> bool:
+        return self.cause in ("failed", "outcome")
+
+
+def changed_values(context: StepContext, trajectory: Trajectory) -> list[str]:
+    """The pinned values that are not what they were (rule 8), and values that it never met."""
+    values = context.values
+    changed = [
+        p.name
+        for p in trajectory.pins
+        if p.name not in values or digest(reveal(values[p.name])) != p.digest
+    ]
+    unnamed = [name for name in context.given if name not in templates.names(context.key.text)]
+    if unnamed and trajectory.recording.origin != "hand":
+        met = {pin.name for pin in trajectory.pins} | set(trajectory.references)
+        changed += [name for name in unnamed if name not in met and isinstance(values[name], str)]
+    return changed
+
+
+async def locate_clearing_the_way(context: StepContext, search: Search) -> Found | NotFound:
+    """``browser.locate``, trying the host's interruptions whenever a target stays covered."""
+    deadline = time.monotonic() + search.timeout
+    for _ in range(5 if context.clear_the_way else 0):
+        assert context.clear_the_way
+        left = max(deadline - time.monotonic(), 0)
+        found = await context.browser.locate(evolve(search, timeout=left, stop_if_covered=True))
+        if isinstance(found, Found) or found.cause != "covered":
+            return found
+        if await context.clear_the_way():
+            deadline = time.monotonic() + search.timeout
+            continue
+        # What covers it may be a spinner, with a banner still to come.
+        found = await context.browser.locate(evolve(search, timeout=min(left, _COVER_PATIENCE)))
+        if isinstance(found, Found):
+            return found
+    return await context.browser.locate(evolve(search, timeout=max(deadline - time.monotonic(), 0)))
+
+
+def _path_of(trajectory: Trajectory, at: int) -> str | None:
+    action = trajectory.actions[at]
+    if action.verb in ("goto", "switch_tab") or (
+        action.condition and action.condition.test == "url"
+    ):
+        return None
+    if at == 0:
+        return trajectory.start.path
+    return action.pre_check_snapshot.url or None if action.pre_check_snapshot else None
+
+
+def _differences(context: StepContext, action: Action, found: Found) -> tuple[Difference, ...]:
+    target, pin = action.target, context.sources.pin
+    differences = []
+    if target and target.among and pin(found.alternatives) != target.among:
+        reason = "it was chosen by judgement, and the alternatives no longer read the same"
+        differences.append(Difference("alternatives", reason))
+    if action.text_pin and pin(found.text) != action.text_pin:
+        differences.append(
+            Difference("text", f"what the agent relied on now reads '{found.text[:200]}'")
+        )
+    if action.page_pin and found.handle and pin(found.page_text) != action.page_pin:
+        reason = "the agent made up text for this page, and the page no longer reads the same"
+        differences.append(Difference("page", reason))
+    return tuple(differences)
+
+
+class _Choosing:
+    def __init__(
+        self, context: StepContext, at: int, patient: bool, command: Callable[[Action], Command]
+    ) -> None:
+        self._context = context
+        self._at = at
+        self._patient = patient
+        self._command = command
+
+    async def among(self, going: Sequence[Trajectory]) -> Choice | Refusal:
+        refusals: list[Refusal] = []
+        left = list(going)
+        while left:
+            first = left[0].actions[self._at]
+            group = [t for t in left if self._way(t.actions[self._at]) == self._way(first)]
+            last = len(group) == len(left)
+            if self._way(first) == "element":
+                result = await self._by_element(
+                    group, patient=self._patient and last and not refusals
+                )
+            elif self._way(first) == "point":
+                result = await self._by_point(group, patient=self._patient and last)
+            else:
+                result = await self._without_a_target(left[0])
+            if isinstance(result, Choice):
+                return result
+            refusals.append(result)
+            dropped = (
+                [result.trajectory]
+                if result.cause == "judged" and self._way(first) == "element"
+                else group
+            )
+            left = [t for t in left if all(t is not each for each in dropped)]
+        return refusals[0]
+
+    @staticmethod
+    def _way(action: Action) -> str:
+        if points.is_at_a_point(action):
+            return "point"
+        return (
+            "element"
+            if action.target or action.condition or action.verb in ("press", "type", "scroll")
+            else "none"
+        )
+
+    def _refuse(self, trajectory: Trajectory, why: NotFound | str) -> Refusal:
+        action, values = trajectory.actions[self._at], self._context.values
+        expected = say_action(action, values)
+        if isinstance(why, str):
+            return Refusal(trajectory, "judged", expected, why)
+        if why.cause == "elsewhere":
+            expected += (
+                f", on the page {templates.show(_path_of(trajectory, self._at) or '', values)}"
+            )
+        return Refusal(trajectory, why.cause, expected, why.reason)
+
+    def _is_sure(self, action: Action) -> bool:
+        """Whether an element that fits will be acted on, so the browser may get ready at once."""
+        doubts = action.custom_prompt or action.page_pin or (action.target and action.target.among)
+        return (
+            self._context.detector is None and not doubts and action.verb not in (*LOOKING, "drag")
+        )
+
+    async def _by_element(self, group: list[Trajectory], *, patient: bool) -> Choice | Refusal:
+        context = self._context
+        actions = [trajectory.actions[self._at] for trajectory in group]
+        try:
+            context.flow.origins.check_action(context.browser.url)
+            sent_along = (
+                a.condition.expected if a.condition else a.argument
+                for a in actions
+                if a.condition or a.verb == "select"
+            )
+            if any(map(context.has_secret, sent_along)):
+                context.flow.origins.check_secret(context.browser.url)
+        except ActionError as error:
+            return self._refuse(group[0], str(error))
+        wanted = tuple(
+            Wanted(
+                action,
+                _path_of(t, self._at),
+                command=self._command(action) if self._is_sure(action) else None,
+            )
+            for t, action in zip(group, actions, strict=True)
+        )
+        search = Search(wanted, context.values, context.timeout, stop_if_settled=not patient)
+        found = await locate_clearing_the_way(context, search)
+        deadline = time.monotonic() + min(_PIN_PATIENCE, context.timeout) * (len(group) == 1)
+        while isinstance(found, Found):
+            differences = _differences(context, actions[found.index], found)
+            if not differences or time.monotonic() >= deadline:
+                break
+            await context.browser.pause(0.1)
+            found = await context.browser.locate(search)
+        if isinstance(found, NotFound):
+            return self._refuse(group[found.index], found)
+        trajectory, action = group[found.index], actions[found.index]
+        command = wanted[found.index].command
+        if (
+            action.target
+            and action.target.within
+            and found.within != templates.pattern(action.target.within, {})
+            and "{" not in action.target.within
+        ):
+            differences += (
+                Difference(
+                    "section",
+                    f"it is under '{found.within}', and was under '{action.target.within}'",
+                ),
+            )
+        to = None
+        if action.to:
+            end = await self._drop_target(action)
+            if isinstance(end, NotFound):
+                return Refusal(
+                    trajectory, end.cause, say_target(action.to, context.values), end.reason
+                )
+            to = end
+            # Finding the other end may have scrolled the first.
+            found = await context.browser.locate(evolve(search, wanted=(wanted[found.index],)))
+            if isinstance(found, NotFound):
+                return self._refuse(trajectory, found)
+        if wants_screenshot(context.detector, action):
+            picture = await context.flow.picture("fresh")
+        else:
+            picture = await context.flow.evidence("any" if found.held else "fresh")
+        if not found.held or (command and not context.flow.is_heard):
+            return Choice(trajectory, found, to, command, picture)
+        comparison = self._comparison(trajectory, found, differences, picture)
+        verdict = await self._judge(comparison)
+        self._tell(comparison, verdict)
+        return (
+            Choice(trajectory, found, to, command, picture)
+            if verdict
+            else self._refuse(trajectory, verdict.reason)
+        )
+
+    async def _drop_target(self, action: Action) -> Found | NotFound:
+        context = self._context
+        if action.to and action.to.kind == "point":
+            return NotFound("absent", "a drag from an element to a bare point cannot be verified")
+        end = Action("hover", action.to)
+        found = await context.browser.locate(
+            Search((Wanted(end),), context.values, context.timeout)
+        )
+        if isinstance(found, Found) and (differences := _differences(context, end, found)):
+            return NotFound("absent", differences[0].reason)
+        return found
+
+    async def _by_point(self, group: list[Trajectory], *, patient: bool) -> Choice | Refusal:
+        context = self._context
+        url = context.browser.url
+        here = [t for t in group if self._is_here(t, url)]
+        if not here:
+            return self._refuse(group[0], NotFound("elsewhere", f"the page is {path_of(url)}"))
+        comparisons = []
+        for trajectory in here:
+            snapshot = trajectory.actions[self._at].pre_check_snapshot or Snapshot()
+            changed = changed_values(context, trajectory)
+            differences = tuple(
+                Difference("value", f"{{{name}}} has changed, and is never typed")
+                for name in changed
+            )
+            comparisons.append(
+                self._comparison(
+                    trajectory, Found(point=snapshot.coordinates, url=url), differences, None
+                )
+            )
+        index, comparison, verdict = await points.match(
+            context, comparisons, self._judge, context.timeout * patient
+        )
+        self._tell(comparison, verdict)
+        if not verdict:
+            return self._refuse(here[index], verdict.reason)
+        recorded, end = comparison.recorded.coordinates, comparison.action.to_point
+        point = verdict.point or recorded
+        if end and point and recorded:
+            end = evolve(end, x=end.x + point.x - recorded.x, y=end.y + point.y - recorded.y)
+        return Choice(
+            here[index],
+            Found(point=point, url=url),
+            Found(point=end) if end else None,
+            picture=comparison.current.screenshot,
+        )
+
+    def _is_here(self, trajectory: Trajectory, url: str) -> bool:
+        path = _path_of(trajectory, self._at)
+        return not path or path_fits(templates.pattern(path, self._context.values), url)
+
+    async def _without_a_target(self, trajectory: Trajectory) -> Choice | Refusal:
+        context, action = self._context, trajectory.actions[self._at]
+        url = context.browser.url
+        if action.verb == "judge":
+            return self._refuse(trajectory, "only a model can answer this step")
+        if not self._is_here(trajectory, url):
+            return self._refuse(trajectory, NotFound("elsewhere", f"the page is {path_of(url)}"))
+        differences: tuple[Difference, ...] = ()
+        if action.page_pin:
+            page = await context.browser.locate(
+                Search((Wanted(Action("depends_on", page_pin=action.page_pin)),))
+            )
+            differences = _differences(context, action, page) if isinstance(page, Found) else ()
+        needed = wants_screenshot(context.detector, action)
+        picture = await (context.flow.picture("fresh") if needed else context.flow.evidence())
+        comparison = self._comparison(trajectory, Found(url=url), differences, picture)
+        verdict = await self._judge(comparison)
+        self._tell(comparison, verdict)
+        return (
+            Choice(trajectory, picture=picture)
+            if verdict
+            else self._refuse(trajectory, verdict.reason)
+        )
+
+    def _comparison(
+        self,
+        trajectory: Trajectory,
+        found: Found,
+        differences: tuple[Difference, ...],
+        picture: Picture | None,
+    ) -> Comparison:
+        context, action = self._context, trajectory.actions[self._at]
+        mask, used = context.flow.redactor.data, (*context.given, *trajectory.references)
+        return Comparison(
+            step=context.key.text,
+            action=action,
+            recorded=action.pre_check_snapshot or Snapshot(),
+            current=mask(Snapshot(found.url, found.title, picture, coordinates=found.point)),
+            values={
+                name: mask(str(value)) for name, value in context.values.items() if name in used
+            },
+            element=mask(found.element),
+            differences=mask(differences),
+            typed_at=tuple(context.flow.typed_at),
+            kind=context.kind,
+            flow=context.settings.name,
+            trajectory=trajectory.digest,
+            number=self._at + 1,
+        )
+
+    async def _judge(self, comparison: Comparison) -> Verdict:
+        context = self._context
+        return await judge(
+            context.detector,
+            comparison,
+            call=context.flow.call,
+            ask=context.meter.ask,
+            memory=context.flow.verdicts,
+        )
+
+    def _tell(self, comparison: Comparison, verdict: Verdict) -> None:
+        context = self._context
+        if context.flow.is_heard:
+            if not context.settings.pictures:
+                comparison = evolve(comparison, current=evolve(comparison.current, screenshot=None))
+            context.flow.emit(
+                Compared(comparison, verdict, detector_name(context.detector, comparison.action))
+            )
+
+
+async def choose(
+    context: StepContext,
+    going: Sequence[Trajectory],
+    at: int,
+    *,
+    patient: bool,
+    command: Callable[[Action], Command],
+) -> Choice | Refusal:
+    """The first of ``going`` whose action number ``at`` (from 0) fits the page.
+
+    Unless ``patient``, an absent target is given up on as soon as the page has settled.
+    """
+    return await _Choosing(context, at, patient, command).among(going)

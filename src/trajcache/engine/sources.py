@@ -1,0 +1,255 @@
+"""Turning one run's text into references to where it came from (rules 7 and 8)."""
+
+from __future__ import annotations
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Mapping
+from functools import cached_property
+
+from trajcache.core import formats, templates
+from trajcache.core.elements import Terms
+from trajcache.core.playbook import digest
+from trajcache.core.secrets import MASK, Redactor, Secret, Value, reveal
+from trajcache.core.templates import ANY_NUMBER, ANY_TEXT, Part, Placeholder
+from trajcache.engine import instruction
+
+_LETTER = r"[^\W\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff]"
+"""A letter of a script that puts spaces between its words."""
+_LONGEST_SPELLED = 500
+_WILDCARDS = {ANY_TEXT: Placeholder("*"), ANY_NUMBER: Placeholder("#"), MASK: Placeholder("*")}
+
+Spellings = dict[str, list[Placeholder]]
+
+
+def _as_whole_words(text: str) -> str:
+    before = rf"(?<!{_LETTER})" if re.match(_LETTER, text) else ""
+    after = rf"(?!{_LETTER})" if re.match(_LETTER, text[-1]) else ""
+    before += r"(?<!\d[.,])" if text[0].isdigit() else ""
+    after += r"(?![.,]\d)" if text[-1].isdigit() else ""
+    return before + re.escape(text) + after
+
+
+def _matcher(texts: Iterable[str], flags: int = 0) -> re.Pattern[str]:
+    longest_first = sorted(filter(None, texts), key=len, reverse=True)
+    return re.compile("|".join(map(_as_whole_words, longest_first)) or "(?!)", flags)
+
+
+def _is_distinctive(text: str) -> bool:
+    """Whether a page that shows ``text`` is unlikely to do so by chance."""
+    return (
+        len(text) > 3
+        and bool(re.search(r"[^\W\d]", text))
+        and bool(re.search(r"[\d@ _]|.{9}", text))
+    )
+
+
+def _reading(placeholder: Placeholder) -> tuple[str, str]:
+    """Two placeholders with the same reading mean the same: padding a day changes no date."""
+    return placeholder.name, placeholder.format.replace("%-", "%") * placeholder.format.startswith(
+        "date"
+    )
+
+
+class Sources:
+    """What text in one step can have come from. ``ambiguous`` collects the names that are in doubt."""
+
+    def __init__(
+        self,
+        template: str,
+        own: Mapping[str, Value],
+        inherited: Mapping[str, Value],
+        redactor: Redactor,
+    ) -> None:
+        self.ambiguous: set[str] = set()
+        self.typed: list[str] = []
+        self._literal = instruction.literal_text(template)
+        self._own = own
+        self._inherited = inherited
+        self._redactor = redactor
+
+    @cached_property
+    def _words(self) -> set[str]:
+        return set(instruction.words_in(self._literal))
+
+    @cached_property
+    def names(self) -> tuple[str, ...]:
+        return instruction.proper_names(self._literal)
+
+    @cached_property
+    def judged(self) -> bool:
+        return instruction.calls_for_judgement(self._literal)
+
+    def _plain(self) -> dict[str, str]:
+        return {name: value for name, value in self._own.items() if isinstance(value, str)}
+
+    def _known(self) -> dict[str, str]:
+        own = self._plain().values()
+        inherited = self._inherited.items()
+        return {
+            n: v for n, v in inherited if isinstance(v, str) and _is_distinctive(v) and v not in own
+        }
+
+    def _spellings(self, *, on_a_page: bool) -> Spellings:
+        """Each text that stands for a value. A value as it was given comes before any format."""
+        exact: Spellings = defaultdict(list)
+        other: Spellings = defaultdict(list)
+        key = (lambda text: " ".join(text.split()).lower()) if on_a_page else str
+        for name, text in self._plain().items():
+            exact[key(text)].append(Placeholder(name))
+            for spec, spelled in formats.spellings(text) if len(text) < _LONGEST_SPELLED else ():
+                other[key(spelled)].append(Placeholder(name, spec))
+        known = {key(text): [Placeholder(name)] for name, text in self._known().items()}
+        return known | other | exact
+
+    def terms(self, typing: str = "") -> Terms:
+        """What to look for around a target. A short text that is being typed names nothing."""
+        known = self._known()
+        spelled = self._spellings(on_a_page=True)
+        typed = [" ".join(text.split()).lower() for text in self.typed]
+        short = {text.lower() for text in (*self.typed, typing) if len(text) < 3}
+        values = [
+            t for t, found in spelled.items() if t and t not in short and found[0].name not in known
+        ]
+        return Terms(
+            values=tuple(text for text in values if len(text) < _LONGEST_SPELLED),
+            names=tuple(name for name in self.names if name.lower() not in short),
+            words=instruction.meaningful_words(self._literal),
+            known=tuple(known.values()),
+            typed=tuple(text for text in typed if 2 < len(text) < _LONGEST_SPELLED),
+            judged=self.judged,
+        )
+
+    def _pick(self, text: str, found: list[Placeholder]) -> Placeholder:
+        in_the_instruction = text.strip() and re.search(_as_whole_words(text), self._literal, re.I)
+        if len({_reading(each) for each in found}) > 1 or in_the_instruction:
+            self.ambiguous.update(each.name for each in found)
+        return found[0]
+
+    def _substituted(self, text: str, spellings: Spellings, flags: int = 0) -> list[Part]:
+        parts: list[Part] = []
+        end = 0
+        for found in _matcher(spellings, flags).finditer(text):
+            if candidates := spellings.get(found[0].lower() if flags else found[0]):
+                parts += [text[end : found.start()], self._pick(found[0], candidates)]
+                end = found.end()
+        return [part for part in (*parts, text[end:]) if part != ""]
+
+    def of_page_text(self, text: str, *, leave: Iterable[str] = ()) -> str:
+        """A template for what a page shows. The values in ``leave`` stay as they are."""
+        spellings = self._spellings(on_a_page=True)
+        for each in leave:
+            self.ambiguous.update(found.name for found in spellings.pop(each, ()))
+        parts: list[Part] = []
+        for part in self._substituted(self._without_secrets(text), spellings, re.IGNORECASE):
+            pieces = (
+                re.split(f"([{ANY_TEXT}{ANY_NUMBER}]|{re.escape(MASK)})", part)
+                if isinstance(part, str)
+                else ()
+            )
+            parts += [_WILDCARDS.get(piece, piece) for piece in pieces] or [part]
+        return templates.join(parts)
+
+    def _without_secrets(self, text: str) -> str:
+        """A label is no leak for reading "Password" when the password is "password"."""
+        masked = self._redactor.text(text)
+        secrets = [
+            reveal(v)
+            for v in (*self._own.values(), *self._inherited.values())
+            if isinstance(v, Secret)
+        ]
+        is_a_word = any(
+            s.isalpha() and s.lower() in text.lower() and s not in text for s in secrets
+        )
+        return (
+            text if is_a_word and not self._redactor.finds(re.sub("[A-Z]", " ", text)) else masked
+        )
+
+    def of_free_text(self, text: str, *, references: bool = True) -> str:
+        """A template for text that nothing depends on, such as the agent's thought."""
+        doubts = set(self.ambiguous)
+        parts = templates.parse(self.of_page_text(text))
+        self.ambiguous = doubts
+        return templates.join(
+            p if references or isinstance(p, str) else Placeholder("*") for p in parts
+        )
+
+    def of_typed_text(self, typed: Value, *, password: bool = False) -> tuple[str, bool]:
+        """A template for what is typed, and whether all of it has a source."""
+        text = reveal(typed)
+        secrets = {
+            n: v for n, v in {**self._inherited, **self._own}.items() if isinstance(v, Secret)
+        }
+        if named := self._secret_named(typed, secrets, password):
+            return str(Placeholder(named)), True
+        spellings = self._spellings(on_a_page=False)
+        for name, secret in secrets.items():
+            for spelled in (secret.reveal(), str(Placeholder(name))):
+                spellings.setdefault(spelled, [Placeholder(name)])
+        if text in spellings:
+            return str(self._pick(text, spellings[text])), True
+        parts = self._substituted(text, spellings)
+        words = (
+            word for part in parts if isinstance(part, str) for word in instruction.words_in(part)
+        )
+        if all(
+            word in self._words or (not word.isascii() and word in self._literal) for word in words
+        ):
+            return templates.join(parts), True
+        earlier = [
+            name for name, value in self._inherited.items() if value == text and len(text) > 2
+        ]
+        return (str(Placeholder(earlier[-1])), True) if earlier else (templates.join(parts), False)
+
+    def _secret_named(
+        self, typed: Value, secrets: Mapping[str, Secret], password: bool
+    ) -> str | None:
+        """Of equal secrets: the very one given, else the step's own, else the one that suits the field."""
+        equal = [name for name, secret in secrets.items() if secret.reveal() == reveal(typed)]
+        ranked = sorted(
+            equal,
+            key=lambda name: (
+                secrets[name] is not typed,
+                name not in self._own,
+                ("pass" in name.lower()) != password,
+            ),
+        )
+        return ranked[0] if ranked else None
+
+    def of_address(self, address: str) -> tuple[str, bool]:
+        """A template for a URL, and whether every id in it has a source."""
+        spellings = self._spellings(on_a_page=False)
+        for name, value in {**self._known(), **self._own}.items():
+            text = reveal(value)
+            for spec in ("slug", "url", "query") if isinstance(value, str) else ("query",):
+                spellings.setdefault(formats.apply(text, spec), [Placeholder(name, spec)])
+            spellings.setdefault(
+                text if isinstance(value, str) else str(Placeholder(name)), [Placeholder(name)]
+            )
+        parts = self._substituted(address, spellings)
+        in_query = False
+        for index, part in enumerate(parts):
+            if isinstance(part, str):
+                in_query |= "?" in part
+            elif not part.format and not re.match(
+                "https?://|/", reveal({**self._inherited, **self._own}[part.name])
+            ):
+                parts[index] = Placeholder(part.name, "query" if in_query else "url")
+        path = re.sub(r"^\w+://[^/]*", "", "".join(p if isinstance(p, str) else "/" for p in parts))
+        return templates.join(parts), all(run in self._literal for run in re.findall(r"\d+", path))
+
+    def texts(self) -> list[str]:
+        """This run's data, which a path may have been made from."""
+        values = (*self._own.values(), *self._known().values())
+        return [reveal(value) for value in values if len(reveal(value)) < _LONGEST_SPELLED]
+
+    def pin(self, text: str) -> str:
+        """A digest of how something reads, but for this flow's own distinctive values in it."""
+        values = {**self._inherited, **self._own}
+        names = {
+            v: n.lstrip("^") for n, v in values.items() if isinstance(v, str) and _is_distinctive(v)
+        }
+        text = _matcher(names).sub(
+            lambda found: f"{{{names[found[0]]}}}", self._redactor.text(text)
+        )
+        return digest(" ".join(text.split()))
