@@ -1,0 +1,3 @@
+from trajcache.testing.demo.tour import main
+
+main()
