@@ -235,7 +235,7 @@ def test_a_typed_value_is_not_taken_for_a_part_of_the_app_or_an_earlier_label():
     code = 'page.get_by_text("admin").click()\npage.get_by_label("User").fill("admin")\n'
     code += 'page.goto("/admin/?q=admin")'
     click, _, goto = read(code, "Sign in as {user}", user="admin")
-    assert (click.target.name, goto.argument) == ("admin", "/admin/?q={user|url}")
+    assert (click.target.name, goto.argument) == ("admin", "/admin/?q={user|query}")
 
 
 def test_a_value_in_a_rows_name_picks_the_row_by_a_whole_cell():
@@ -256,7 +256,7 @@ def test_values_in_the_steps_text_become_placeholders_and_secrets_stay_out():
 
 
 def test_equal_values_are_refused_since_either_could_be_meant():
-    with pytest.raises(UsageError, match="a and b are equal"):
+    with pytest.raises(UsageError, match="a or b in more than one way"):
         read('page.get_by_label("A").fill("1")', "Do {a} {b}", a="1", b="1")
 
 

@@ -19,6 +19,7 @@ from trajcache.core.actions import Action
 from trajcache.core.playbook import Place, Trajectory
 from trajcache.core.secrets import Secret, Value
 from trajcache.core.steps import StepKey, StepKind
+from trajcache.engine.values import as_value
 
 
 @frozen
@@ -73,7 +74,7 @@ class Validation:
 
 
 def as_values(given: Mapping[str, object] | None) -> dict[str, Value]:
-    return {n: v if isinstance(v, Secret) else str(v) for n, v in (given or {}).items()}
+    return {n: as_value(n, v) for n, v in (given or {}).items()}
 
 
 def kind_of(actions: Sequence[Action]) -> StepKind:
@@ -86,7 +87,7 @@ def kind_of(actions: Sequence[Action]) -> StepKind:
 def generalised(key: StepKey, values: Mapping[str, Value]) -> StepKey:
     """The key with placeholders for the values that were written into its text."""
     absent = {n: v for n, v in values.items() if n not in templates.names(key.text)}
-    text = refer(key.text, absent)
+    text = refer(key.text, absent, "typed")
     return key if templates.parse(text) == templates.parse(key.text) else StepKey.of(key.kind, text)
 
 

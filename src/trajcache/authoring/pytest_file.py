@@ -13,7 +13,7 @@ from trajcache.authoring.references import rewritten
 from trajcache.authoring.snippets import preamble
 from trajcache.authoring.snippets.texts import one_line, quoted, variable, write_text
 from trajcache.authoring.snippets.write_actions import UNWRITABLE, write_action
-from trajcache.authoring.snippets.write_targets import write_row, write_target
+from trajcache.authoring.snippets.write_targets import write_setting, write_target
 from trajcache.authoring.validation import names_in
 from trajcache.core import templates
 from trajcache.core.actions import Action, Outcome
@@ -27,9 +27,9 @@ from trajcache.playbooks import StoreLike, open_store
 from trajcache.playbooks.names import words
 
 _MACROS = {
-    "@unique": '"x" + uuid4().hex[:7]',
+    "@unique": '"u" + uuid4().hex[:9]',
     "@uuid": "str(uuid4())",
-    "@email": '"user-" + uuid4().hex[:8] + "@example.test"',
+    "@email": '"u" + uuid4().hex[:9] + "@example.test"',
     "@today": "datetime.now().date().isoformat()",
     "@now": 'datetime.now().isoformat(timespec="seconds")',
 }
@@ -208,7 +208,5 @@ class _Test:
 def _if_there(first: Action, lines: list[str]) -> list[str]:
     if first.target is None or first.target.kind == "point":
         return lines
-    return [
-        f"if appears({write_target(first.target, row=write_row(first.target))}):",
-        *_indented(lines),
-    ]
+    test = f"if appears({write_target(first.target)}):"
+    return [*write_setting(first.target), test, *_indented(lines)]

@@ -8,12 +8,12 @@ from typing import Any, Literal
 
 from attrs import evolve
 
-from trajcache.core import formats, templates
+from trajcache.core import templates
 from trajcache.core.actions import Action, Anchor, Target
 from trajcache.core.addresses import path_pattern
 from trajcache.core.errors import UsageError
-from trajcache.core.secrets import Secret, Value, reveal
-from trajcache.core.templates import Part, Placeholder
+from trajcache.core.secrets import Redactor, Value, reveal
+from trajcache.engine.sources import Sources
 
 ID = re.compile(
     r"(?<=[/=])(\d+|[0-9a-f]{8}(-?[0-9a-f]{4}){3}-?[0-9a-f]{12}|[0-9a-f]{16,})(?=[/?&#]|$)"
@@ -22,9 +22,6 @@ ID = re.compile(
 
 Use = Literal["typed", "address", "path", "matched"]
 Rewrite = Callable[[str, Use], str]
-
-_LETTER = r"[^\W\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff]"
-"""A letter or digit of a script that puts spaces between its words."""
 
 
 def rewritten(action: Action, rewrite: Rewrite) -> Action:
@@ -75,50 +72,28 @@ def rewritten(action: Action, rewrite: Rewrite) -> Action:
     )
 
 
-def texts_of(action: Action) -> list[str]:
-    """Every template in the action."""
-    found: list[str] = []
-
-    def note(text: str, _: Use) -> str:
-        found.append(text)
-        return text
-
-    rewritten(action, note)
-    return found
-
-
 def refer(template: str, values: Mapping[str, Value], use: Use = "matched") -> str:
-    """The template with a reference wherever a value stands as whole words, in any known format."""
+    """The template with a reference wherever a recording would have put one.
+
+    Raises ``UsageError`` for a text that could stand for either of two values or formats.
+    """
     if use == "path":
         return "/".join(_opened(part, values) for part in template.split("/"))
-    spellings: dict[str, Placeholder] = {}
-    for name, value in values.items():
-        if reveal(value).strip():
-            spellings.setdefault(reveal(value), Placeholder(name))
-    for text, plain in list(spellings.items()):
-        if use == "address":
-            encoded = {formats.apply(text, spec): spec for spec in ("query", "url")}
-            spellings |= {
-                written: Placeholder(plain.name, spec) for written, spec in encoded.items()
-            }
-        elif not isinstance(values[plain.name], Secret):
-            for spec, written in formats.spellings(text):
-                # In what is only matched, another case of a value is as likely to be another word.
-                if written and (use == "typed" or ":" in spec):
-                    spellings.setdefault(written, Placeholder(plain.name, spec))
-    if not spellings:
-        return template
-    choices = "|".join(map(re.escape, sorted(spellings, key=len, reverse=True)))
-    start = rf"(?:(?<!{_LETTER})|(?!{_LETTER}))(?!(?<=\d[.,])\d)"
-    end = rf"(?:(?!{_LETTER})|(?<!{_LETTER}))(?!(?<=\d)[.,]\d)"
-    pattern = re.compile(f"{start}({choices}){end}")
+    sources = Sources("", {n: v for n, v in values.items() if reveal(v).strip()}, {}, Redactor())
 
-    def split(part: Part) -> list[Part]:
-        if not isinstance(part, str):
-            return [part]
-        return [spellings[p] if at % 2 else p for at, p in enumerate(pattern.split(part))]
+    def referring(text: str) -> str:
+        if use == "matched":
+            return sources.of_page_text(text)
+        return (sources.of_typed_text(text) if use == "typed" else sources.of_address(text))[0]
 
-    return templates.join(piece for part in templates.parse(template) for piece in split(part))
+    old = templates.parse(template)
+    new = "".join(referring(part) if isinstance(part, str) else str(part) for part in old)
+    if sources.ambiguous:
+        raise UsageError(
+            f"A text reads as {' or '.join(sorted(sources.ambiguous))} in more than one way. "
+            "Record with values that differ, or write the variables into the code."
+        )
+    return template if templates.parse(new) == old else new
 
 
 def _opened(part: str, values: Mapping[str, Value]) -> str:
@@ -133,12 +108,6 @@ def with_references(actions: Sequence[Action], values: Mapping[str, Value]) -> l
     A value that is typed names nothing that came before its typing (rule 7). One of an earlier
     step, ``^name``, counts only where it is a whole text.
     """
-    texts = [reveal(value) for name, value in values.items() if name[0] != "^"]
-    if twins := [name for name, value in values.items() if texts.count(reveal(value)) > 1]:
-        raise UsageError(
-            f"The values {' and '.join(twins)} are equal, so it is not clear which stands where. "
-            "Record with values that differ, or write the variables into the code."
-        )
     own = {name: value for name, value in values.items() if name[0] != "^"}
     earlier = {templates.escape(reveal(v)): f"{{{n}}}" for n, v in values.items() if n not in own}
     typing = [

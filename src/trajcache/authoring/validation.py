@@ -8,17 +8,17 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 from attrs import frozen
 
 from trajcache.authoring.problems import Problem
-from trajcache.authoring.references import ID, texts_of
+from trajcache.authoring.references import ID
 from trajcache.authoring.snippets.read_checks import ORIGIN
 from trajcache.authoring.snippets.texts import variable
 from trajcache.core import templates
 from trajcache.core.actions import LOOKING, Action
+from trajcache.core.macros import MACROS
 from trajcache.core.playbook import Trajectory
 from trajcache.core.secrets import Redactor, Secret, Value
 from trajcache.core.steps import StepKey
 from trajcache.core.wording import say_action
 
-_MACROS = ("@unique", "@uuid", "@email", "@today", "@now")
 _HARMLESS = {*LOOKING, "scroll", "hover", "switch_tab", "judge", "tool"}
 _SECRET_FIELD = re.compile(
     r"pass(word|wort|phrase|code|wd)|mot de passe|contraseña|senha|пароль|密码|パスワード|secret"
@@ -43,7 +43,10 @@ class Line:
 def names_in(actions: Sequence[Action]) -> set[str]:
     """The values that the actions refer to."""
     return {
-        name for action in actions for text in texts_of(action) for name in templates.names(text)
+        name
+        for action in actions
+        for text in action.deciding_texts
+        for name in templates.names(text)
     }
 
 
@@ -103,7 +106,7 @@ def judge_lines(
     """What is wrong with each action that is new or changed."""
     own = templates.names(key.text)
     made = {action.into for action in old.actions} if old else set()
-    known = {*own, *_MACROS, *(names_in(old.actions) - made if old else ())}
+    known = {*own, *(f"@{name}" for name in MACROS), *(names_in(old.actions) - made if old else ())}
     known |= {name if name[0] in "@^" else f"^{name}" for name in (*values, *earlier)}
     redactor = Redactor()
     for value in values.values():
@@ -138,7 +141,7 @@ def _errors(line: Line, known: set[str], redactor: Redactor, has_values: bool) -
     action, source, target = line.action, line.source, line.action.target
     typed = action.argument or ""
     in_clear = takes_a_secret(action) and typed and not templates.names(typed)
-    literals = _literals(*texts_of(action))
+    literals = _literals(*action.deciding_texts)
     if (in_clear and not (source and source.argument == typed)) or any(
         map(redactor.finds, literals)
     ):

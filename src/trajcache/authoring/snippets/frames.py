@@ -115,7 +115,7 @@ def opens_the_page(node: ast.expr) -> bool:
 def is_locator(node: ast.expr) -> bool:
     """Whether this is a locator that does not end in a method call."""
     if isinstance(node, ast.Call) and isinstance(node.func, ast.Name):
-        return node.func.id in ("inside", "cell", "labelled")
+        return node.func.id in ("inside", "cell", "labelled", "named", "frame_with")
     return isinstance(node, ast.Attribute)
 
 

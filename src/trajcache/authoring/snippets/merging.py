@@ -6,6 +6,7 @@ between the two readings is taken from the edit.
 
 from __future__ import annotations
 
+from collections import defaultdict
 from collections.abc import Sequence
 from difflib import SequenceMatcher
 from typing import Any
@@ -22,6 +23,8 @@ from trajcache.core.playbook import Trajectory
 from trajcache.core.steps import StepKey
 
 _IDENTITY = ("kind", "name", "role", "hint")
+_REACH = 20
+"""How many places a changed action may be from the one that it was made from."""
 
 
 def merge(
@@ -46,24 +49,28 @@ def merge(
 
 def _sources(shown: list[Action], edited: list[Action]) -> dict[int, int]:
     """For each edited action, the shown one that it stands for: the same, moved, or changed."""
-    opcodes = SequenceMatcher(None, shown, edited, autojunk=False).get_opcodes()
+    numbers: dict[Action, int] = {}
+    old, new = ([numbers.setdefault(a, len(numbers)) for a in each] for each in (shown, edited))
+    opcodes = SequenceMatcher(None, old, new).get_opcodes()
     sources = {
         j + n: i + n for tag, i, end, j, _ in opcodes if tag == "equal" for n in range(end - i)
     }
-    free = [i for i in range(len(shown)) if i not in set(sources.values())]
-    for j, action in enumerate(edited):
-        if (
-            j not in sources
-            and (i := next((i for i in free if shown[i] == action), None)) is not None
-        ):
-            sources[j] = i
-            free.remove(i)
+    free = set(range(len(old))) - set(sources.values())
+    moved = defaultdict(list)
+    for i in sorted(free, reverse=True):
+        moved[old[i]].append(i)
+    for j, number in enumerate(new):
+        if j not in sources and moved[number]:
+            sources[j] = moved[number].pop()
+            free.remove(sources[j])
     for _, start, end, first, last in (opcode for opcode in opcodes if opcode[0] == "replace"):
+        shift = start - first
         scored = [
-            (-likeness, abs((i - start) - (j - first)), i, j)
-            for i in range(start, end)
+            (-likeness, abs(i - j - shift), i, j)
             for j in range(first, last)
-            if abs((i - start) - (j - first)) < 20 and (likeness := _likeness(shown[i], edited[j]))
+            if j not in sources
+            for i in range(max(start, j + shift - _REACH), min(end, j + shift + _REACH))
+            if i in free and (likeness := _likeness(shown[i], edited[j]))
         ]
         for *_, i, j in sorted(scored):
             if i in free and j not in sources:

@@ -50,10 +50,12 @@ def response_to(method, path, status):
 
 
 def inside(target, **place):
-    """The target that is in the smallest element with this text."""
+    """The target that is in the smallest element with this whole text or label."""
     (text,) = place.values()
-    around = target.locator("xpath=ancestor::*")
-    holders = around.filter(has_text=text).or_(around.and_(target.page.get_by_label(text)))
+    words = re.compile(r"^\W*" + re.escape(text) + r"\W*$") if isinstance(text, str) else text
+    body = target.locator("xpath=ancestor::body")
+    titles = body.get_by_text(words).or_(body.get_by_label(words)).filter(visible=True)
+    holders = target.locator("xpath=ancestor::*").and_(titles.locator("xpath=ancestor-or-self::*"))
     return holders.last.locator("*").and_(target)
 
 
@@ -73,8 +75,8 @@ def labelled(scope, label, selector):
     text = scope.get_by_text(re.compile(name + r"\s*([:*]|$)")).filter(visible=True)
     after = text.locator("xpath=(. | .//* | following::*)[position() <= 50]")
     after = after.filter(has_not_text=re.compile(name + r"\W*$"))
-    named = scope.get_by_label(label, exact=True).or_(scope.get_by_placeholder(label, exact=True))
-    return scope.locator(selector).and_(named.or_(after)).first
+    spoken = scope.get_by_label(label, exact=True).or_(scope.get_by_placeholder(label, exact=True))
+    return scope.locator(selector).and_(spoken.or_(after)).first
 
 
 def appears(target):
@@ -99,6 +101,24 @@ def drag_between(page, x, y, to_x, to_y):
     page.mouse.down()
     page.mouse.move(to_x, to_y, steps=10)
     page.mouse.up()
+
+
+def named(scope, name):
+    """The element with this text or label, but for its ornaments and a count."""
+    words = re.compile(r"^\W*" + re.escape(name) + r"(\s+\(?\d+)?\W*$")
+    found = scope.get_by_text(words).or_(scope.get_by_label(words)).or_(scope.get_by_title(words))
+    return found.or_(scope.get_by_alt_text(words)).filter(visible=True)
+
+
+def frame_with(page, text):
+    """The frame that has this text or label, once one does."""
+    for _ in range(100):
+        for frame in page.frames[1:]:
+            ways = (frame.get_by_text, frame.get_by_label, frame.get_by_placeholder)
+            if any(way(text).count() for way in ways):
+                return frame
+        page.wait_for_timeout(100)
+    raise AssertionError(f"No frame has {text!r}")
 
 
 def as_slug(text):

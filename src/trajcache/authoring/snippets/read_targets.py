@@ -220,7 +220,7 @@ class _Reader:
             return evolve(base, name=words) if base.how == "css" or not base.name else base
         if name == "and_":
             other = self.read(arguments(call, "locator", required=1)["locator"])
-            if not other.name and not other.texts and not base.css:
+            if not other.name and not other.texts and base.css in ("", "*"):
                 return evolve(base, css=other.target("button").hint)
         raise outside(call)
 
@@ -228,6 +228,16 @@ class _Reader:
         if name == "cell":
             given = arguments(call, "row", "column", required=2)
             return self.read(given["row"]).then("cell", name=self._text(given["column"]))
+        if name == "frame_with":
+            given = arguments(call, "page", "text", required=2)
+            self._text(given["text"])
+            page = self.read(given["page"])
+            return Located(page.line, page.tab, how="frame")
+        if name == "named":
+            given = arguments(call, "scope", "name", required=2)
+            return self.read(given["scope"]).then(
+                "text", name=self._text(given["name"]), exact=False
+            )
         if name == "labelled":
             given = arguments(call, "scope", "label", "selector", required=3)
             css, label = self._css(given["selector"]), self._text(given["label"])

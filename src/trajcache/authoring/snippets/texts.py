@@ -19,6 +19,9 @@ _PREFIXES = {"@": "macro_", "^": "earlier_", "": "value_"}
 _RESERVED = {
     "page",
     "row",
+    "frame",
+    "to_row",
+    "to_frame",
     "answer",
     "tools",
     "popup",

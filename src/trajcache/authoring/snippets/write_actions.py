@@ -16,7 +16,7 @@ from trajcache.authoring.snippets.texts import (
     write_regex,
     write_text,
 )
-from trajcache.authoring.snippets.write_targets import by_text, write_row, write_target
+from trajcache.authoring.snippets.write_targets import by_text, write_setting, write_target
 from trajcache.core.actions import Action, Condition, NativeDialog, Target
 from trajcache.core.wording import say_action
 
@@ -40,7 +40,6 @@ _SINGLE = {"text", "heading", "cell"}
 
 def write_action(action: Action) -> list[str]:
     """The lines that do the action and wait for its outcome. A capture's text is ``answer``."""
-    row = write_row(action.target) if action.target else None
     lines = _statements(action)
     if lines is None:
         return [write_stand_in(action)]
@@ -60,7 +59,7 @@ def write_action(action: Action) -> list[str]:
     )
     if outcome.path is not None:
         lines.append(f"page.wait_for_url(at({write_text(outcome.path, wildcard='*')}))")
-    before = [f"row = {row}"] if row else []
+    before = write_setting(action.target) + write_setting(action.to, "to_")
     return before + ([_answer(action.native_dialog)] if action.native_dialog else []) + lines
 
 
@@ -110,7 +109,7 @@ def _statements(action: Action) -> list[str] | None:
     if verb == "set_checked" and argument in ("on", "off"):
         return [f"{locator}.{'check' if argument == 'on' else 'uncheck'}()"]
     if verb == "drag" and action.to and action.to.kind != "point":
-        return [f"{locator}.drag_to({write_target(action.to, row=write_row(action.to))})"]
+        return [f"{locator}.drag_to({write_target(action.to, 'to_')})"]
     if verb == "depends_on":
         return [f"{locator}.wait_for()"]
     if verb == "read":
@@ -185,9 +184,8 @@ def _expectation(target: Target | None, condition: Condition) -> list[str] | Non
     locator = write_target(target)
     if test == "shows" and target.kind not in _SINGLE:
         if absent:
-            return [
-                f"expect({locator}.filter(has_not={by_text('page', expected)})).to_be_visible()"
-            ]
+            root = "frame" if target.in_frame else "page"
+            return [f"expect({locator}.filter(has_not={by_text(root, expected)})).to_be_visible()"]
         return [f"expect({by_text(locator, expected)}.filter(visible=True).first).to_be_visible()"]
     if test == "visible":
         assertion = "to_be_visible()"

@@ -6,11 +6,14 @@ import re
 
 from trajcache.authoring.snippets import forms
 from trajcache.authoring.snippets.texts import is_wild, quoted, write_match, write_text
-from trajcache.core.actions import Target
+from trajcache.core.actions import Anchor, Target
+from trajcache.core.templates import names
 
 _ROLES = {selector: role for role, selector in reversed(forms.SELECTORS.items())}
 _SCOPED = re.compile(r":is\((.*)\) \*", re.DOTALL)
 _UNIQUE = re.compile(r'#[\w-]+|[\w-]*\[[\w-]+="[^"]*"\]')
+_ORNAMENT = re.compile(r"^\*|(?<!\{)\*$")
+"""A mark that is often hidden from assistive technology, and so from ``get_by_role``."""
 _PLAIN_ROLES = {"table", "list", "heading", "dialog", "cell", "option", "checkbox", "radio"}
 
 
@@ -31,48 +34,64 @@ def _by_css(scope: str, selector: str) -> str:
     return f"{scope}.locator({quoted(selector)})"
 
 
-def _root(target: Target) -> str:
-    return "page.frame_locator()" if target.in_frame else "page"
+def write_setting(target: Target | None, prefix: str = "") -> list[str]:
+    """The statements that name the target's ``frame`` and ``row``, if it is in any."""
+    if target is None or target.kind == "point":
+        return []
+    lines = []
+    root = _root(target, prefix)
+    anchors = _rows(target)
+    if target.in_frame:
+        text = anchors[0].text if anchors else target.name
+        search = f"frame_with(page, {write_match(text, whole=False)})"
+        lines.append(f"{root} = " + (search if text else 'page.frame_locator("iframe")'))
+    if anchors:
+        own = target.hint if target.kind == "row" and not _SCOPED.fullmatch(target.hint) else ""
+        row = _by_css(root, own or target.row_hint or forms.ROWS)
+        if anchors[0].loose and not target.row_hint:
+            name = write_match(anchors.pop(0).text, whole=False)
+            row = f'{root}.get_by_role("row", name={name})'
+        for anchor in anchors:
+            if anchor.loose:
+                row += f".filter(has_text={write_match(anchor.text, whole=False)})"
+            else:
+                row += f".filter(has={by_text(root, anchor.text)})"
+        lines.append(f"{prefix}row = {row}")
+    return lines
 
 
-def write_row(target: Target) -> str | None:
-    """The locator of the row that the target is in, if it is in a named one."""
-    anchors = [anchor for anchor in target.anchors if anchor.part == "row"]
-    if not anchors:
-        return None
-    root = _root(target)
-    row = _by_css(root, target.row_hint or forms.ROWS)
-    if anchors[0].loose and not target.row_hint:
-        row = f'{root}.get_by_role("row", name={write_match(anchors.pop(0).text, whole=False)})'
-    for anchor in anchors:
-        if anchor.loose:
-            row += f".filter(has_text={write_match(anchor.text, whole=False)})"
-        else:
-            row += f".filter(has={by_text(root, anchor.text)})"
-    return row
+def _rows(target: Target) -> list[Anchor]:
+    return [anchor for anchor in target.anchors if anchor.part == "row"]
 
 
-def write_target(target: Target, *, row: str | None = "row") -> str:
-    """The target's locator. ``row`` is the code that stands for its row."""
-    scope = row if row and write_row(target) else _root(target)
+def _root(target: Target, prefix: str) -> str:
+    return f"{prefix}frame" if target.in_frame else "page"
+
+
+def write_target(target: Target, prefix: str = "") -> str:
+    """The target's locator, in the setting of the same ``prefix``."""
+    root, row = _root(target, prefix), f"{prefix}row"
+    scope = row if _rows(target) else root
+    landmark = re.fullmatch(r"\((\w+)\)", target.within)
     if scoped := _SCOPED.fullmatch(target.hint):
         scope = _by_css(scope, scoped[1])
-    elif scope != row and (landmark := re.fullmatch(r"\((\w+)\)", target.within)):
-        scope = (
-            _by_css(scope, landmark[1]) if landmark[1] != "main" or target.role == "link" else scope
-        )
-    locator = _own(target, scope, "" if scoped else target.hint, in_row=scope == row)
+    elif scope != row and landmark and (landmark[1] != "main" or target.role == "link"):
+        scope = _by_css(scope, landmark[1])
+    locator = _own(target, root, scope, "" if scoped else target.hint, in_row=scope == row)
     places = [(a.part, a.text) for a in target.anchors if a.part in ("section", "dialog", "near")]
     for part, text in places:
-        locator = f"inside({locator}, {part}={write_match(text, whole=False)})"
+        locator = f"inside({locator}, {part}={write_match(text, whole=True)})"
     if target.position is not None:
         return f"{locator}.nth({target.position})"
+    if target.kind == "text" and not target.name and any(not names(a.text) for a in _rows(target)):
+        # In a pair, the row is named by its label, and what is read comes after that.
+        return f"{locator}.last"
     # Links of one name that lead to one place are recorded as one target.
     is_recorded_link = target.role == "link" and target.in_dialog is not None
     return locator + ".first" * (is_recorded_link and not target.anchors)
 
 
-def _own(target: Target, scope: str, hint: str, *, in_row: bool) -> str:
+def _own(target: Target, root: str, scope: str, hint: str, *, in_row: bool) -> str:
     kind, name, role = target.kind, target.name, target.role
     if kind == "page":
         return f'{scope}.locator("body")'
@@ -83,16 +102,24 @@ def _own(target: Target, scope: str, hint: str, *, in_row: bool) -> str:
     columns = [anchor.text for anchor in target.anchors if anchor.part == "column"]
     if kind == "cell" and in_row and not role and (name or columns):
         return f"cell({scope}, {write_match(name or columns[0], whole=True)})"
+    if not name and in_row and ">" in hint:
+        # The selector may begin at the row itself, which a search inside the row would not see.
+        return f'{scope}.locator("*").and_({_by_css(root, hint)})'
     if not name:
         return _nameless(target, scope, hint)
+    is_recorded = target.in_dialog is not None
+    if is_recorded and _ORNAMENT.search(name):
+        role = ""
     if role in forms.WAYS or role in forms.KINDS or kind in ("button", "option"):
         if role in forms.WAYS:
             found = f"{scope}.get_by_{role}({words})"
         elif role in forms.KINDS or kind == "option":
             found = f'{scope}.get_by_role("{role if role in forms.KINDS else kind}", name={words})'
+        elif is_recorded and not is_wild(name):
+            found = f"named({scope}, {write_text(name)})"
         else:
             found = f"{scope}.get_by_text({words})"
-        return f"{found}.and_({_by_css(_root(target), hint)})" if hint else found
+        return f"{found}.and_({_by_css(root, hint)})" if hint else found
     selector = hint or forms.CONTROLS.get(kind) or _selector_of(target)
     if in_row or _UNIQUE.fullmatch(hint) or is_wild(name):
         return f"{_by_css(scope, selector)}.describe({write_text(name, wildcard='*')})"
@@ -106,6 +133,7 @@ def _nameless(target: Target, scope: str, hint: str) -> str:
     icon = icon.partition("@")[0]
     pictures = {
         "use": f"svg:has(use[*|href$={quoted('#' + icon)}])",
+        "svg": "svg",
         "img": f"[src*={quoted(icon.rpartition('.')[0])}]",
         "class": "".join(f"[class~={quoted(name)}]" for name in icon.split()),
     }
