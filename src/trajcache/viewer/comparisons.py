@@ -10,7 +10,7 @@ from itertools import islice
 from attrs import evolve, frozen
 
 from trajcache.core.calls import call_here, drive
-from trajcache.core.events import ActionPerformed, Compared, Missed, StepStarted
+from trajcache.core.events import ActionPerformed, CheckEvaluated, Compared, Missed, StepStarted
 from trajcache.core.model import Model, Reply, Request
 from trajcache.core.playbook import digest
 from trajcache.detectors import (
@@ -55,7 +55,9 @@ class Case:
 
     @classmethod
     def in_phase(cls, run: Run, phase: Phase) -> Iterator[Case]:
-        for step in timeline(phase.events(StepStarted, Compared, Missed, ActionPerformed)):
+        for step in timeline(
+            phase.events(StepStarted, Compared, Missed, ActionPerformed, CheckEvaluated)
+        ):
             yield from (cls(run, phase, i) for i in step.items if i.compared or i.kind == "miss")
 
     @property

@@ -31,6 +31,8 @@ def teach(environment: Environment) -> None:
         sources=exporters.say_sources,
         savings=exporters.say_savings,
         verdict=exporters.verdict_of,
+        # A device that the whole run shares is in its heading, and tells no test apart.
+        titled=lambda chapter, run: chapter.title.removesuffix(f" ({run.device})"),
         chapters=exporters.chapters,
         said=say_action,
         shown=lambda template, values=None: templates.show(template, values or {}),
