@@ -11,14 +11,15 @@ from trajcache.browsers.acting import Acting
 from trajcache.browsers.camera import Camera
 from trajcache.browsers.frames import placement
 from trajcache.browsers.locating import Locating, rendered
-from trajcache.browsers.script import DocumentReplaced
+from trajcache.browsers.script import DocumentReplaced, gone
 from trajcache.browsers.settling import Settling
 from trajcache.browsers.surveying import Surveyor
 from trajcache.browsers.tabs import Tabs
+from trajcache.browsers.watching import Watcher
 from trajcache.browsers.wire import PlaywrightError, first_line, result_of
 from trajcache.core.actions import Condition, Target, Verb
 from trajcache.core.browser import Command, Found, NotFound, Observation, Search
-from trajcache.core.elements import Effects, Reveals, Survey, Terms
+from trajcache.core.elements import Effects, Reveals, Survey, Terms, Watched
 from trajcache.core.errors import ActionError, BrowserError
 from trajcache.core.secrets import Value
 
@@ -36,6 +37,7 @@ class PlaywrightBrowser:
         self._surveyor = Surveyor(self._tabs)
         self._camera = Camera(self._tabs)
         self._settling: Settling | None = None
+        self._watcher: Watcher | None = None
         self._guarding = False
         self._timing = False
 
@@ -200,7 +202,32 @@ class PlaywrightBrowser:
         return None
 
     async def pause(self, seconds: float) -> None:
-        await self._tabs.wire.sleep(seconds)
+        self._tabs.waiting = self._watcher is not None
+        try:
+            await self._tabs.wire.sleep(seconds)
+        finally:
+            self._tabs.waiting = False
+
+    async def watch(self, terms: Terms, timeout: float) -> None:
+        if self._watcher is None:
+            self._watcher = Watcher(self._tabs, timeout)
+            try:
+                await self._watcher.start(terms)
+            except PlaywrightError as error:
+                raise gone(error) from None
+        self._watcher.paused = self._tabs.heard_input = False
+
+    async def watched(self) -> list[Watched]:
+        if self._watcher is None:
+            return []
+        heard = await self._watcher.take()
+        self._watcher.paused = True
+        return heard
+
+    async def unwatch(self) -> None:
+        watcher, self._watcher = self._watcher, None
+        if watcher:
+            await watcher.stop()
 
     async def rest(self) -> None:
         self._tabs.traffic.end()

@@ -9,6 +9,7 @@ from attrs import evolve
 
 from trajcache.browsers.script import DocumentReplaced
 from trajcache.browsers.tabs import Tabs
+from trajcache.browsers.traffic import left_open, writes_in
 from trajcache.core.browser import Command
 from trajcache.core.elements import Effects, PageState
 from trajcache.core.errors import BrowserError
@@ -43,33 +44,47 @@ class Settling:
         self._last_look = not command.learn
         tabs.begin(command.native_dialog)
         tabs.traffic.begin(command.streams)
+        # The next command starts new lists, so these stay this one's.
+        self._caused, self._dialogs, self._downloads = (
+            tabs.traffic.caused,
+            tabs.dialogs,
+            tabs.downloads,
+        )
+        self._confirmed: bool | None = None
 
     @property
     def _elapsed(self) -> float:
         return time.monotonic() - self._began
 
     async def effects(self, wait: float = 0.0) -> Effects:
-        tabs, traffic = self._tabs, self._tabs.traffic
-        confirmed = (self.after or {}).get("confirmed")
-        if confirmed is not None:
-            tabs.dialogs = [evolve(d, accepted=confirmed) if d.by_host else d for d in tabs.dialogs]
+        """Wait for every cause. With ``wait``, first up to that long for the page to change."""
+        traffic = self._tabs.traffic
+        self._began = time.monotonic() if self._command.learn else self._began
+        self._confirmed = (self.after or {}).get("confirmed", self._confirmed)
         if wait:
             traffic.hot = False
             await self._look(until="change", wait=wait * 1000)
         while await self._wait_for_the_next_cause():
             pass
         traffic.hot = False
-        page = tabs.live()
-        after = self.after or {}
+        return self.so_far()
+
+    def so_far(self) -> Effects:
+        after, page = self.after or {}, self._tabs.live()
         in_top_frame = self._frame is page.main_frame
+        writes = writes_in(self._caused)
+        confirmed = after.get("confirmed", self._confirmed)
+        accepted = bool(writes) or self._url != page.url if confirmed is None else confirmed
         return Effects(
             before=_state(self.before, self._url),
             after=_state(after, after.get("url", page.url) if in_top_frame else page.url),
-            writes=traffic.writes(),
-            streams=traffic.left_open(),
-            native_dialogs=tuple(tabs.dialogs),
+            writes=writes,
+            streams=left_open(self._caused),
+            native_dialogs=tuple(
+                evolve(d, accepted=accepted) if d.by_host else d for d in self._dialogs
+            ),
             tab=self._tab,
-            downloads=tuple(tabs.downloads),
+            downloads=tuple(self._downloads),
             deferred=self._deferred or after.get("deferred", False),
             press_only=self.press_only,
             needless=self.needless,

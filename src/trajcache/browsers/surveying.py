@@ -23,6 +23,30 @@ from trajcache.core.pictures import Point
 _REFERENCE = re.compile(r"\[?(?:f(\d+))?(e\d+)\]?")
 
 
+def survey_from(result: dict[str, Any], frame: Any, url: str) -> Survey:
+    """What the page's script said of an element in ``frame``."""
+    target = result.get("target")
+    if target:
+        anchors = tuple(Anchor(**anchor) for anchor in target.get("anchors", ()))
+        known = {key: value for key, value in target.items() if key in attrs.fields_dict(Target)}
+        target = Target(**known | {"anchors": anchors, "in_frame": frame.parent_frame is not None})
+    return Survey(
+        target,
+        handle=Handle(frame, result["reference"]),
+        url=url,
+        alternatives=result.get("alternatives"),
+        stale=tuple(result["stale"]),
+        condition=Condition(**result["condition"]) if "condition" in result else None,
+        vacuous=result.get("vacuous", False),
+        pointed=Handle(frame, result["pointed"]) if "pointed" in result else None,
+        password=result["password"],
+        keys=result["keys"],
+        last_key=not result["keys"],
+        options=tuple(result["options"]) if result["native"] else None,
+        page_text=result.get("page_text", ""),
+    )
+
+
 class Surveyor:
     """``frames`` are those of the last observation, which references such as ``f1e3`` count in."""
 
@@ -148,30 +172,11 @@ class Surveyor:
         return frame, answer
 
     async def _survey_of(self, frame: Any, result: dict[str, Any], verb: Verb) -> Survey:
-        keys = last_key = False
-        if verb == "fill":
-            keys, last_key = await self._key_listeners(frame, result["reference"])
-        target = result.get("target")
-        if target:
-            anchors = tuple(Anchor(**anchor) for anchor in target.get("anchors", ()))
-            target = Target(
-                **target | {"anchors": anchors, "in_frame": frame.parent_frame is not None}
-            )
-        return Survey(
-            target,
-            handle=Handle(frame, result["reference"]),
-            url=self._tabs.live().url,
-            alternatives=result.get("alternatives"),
-            stale=tuple(result["stale"]),
-            condition=Condition(**result["condition"]) if "condition" in result else None,
-            vacuous=result.get("vacuous", False),
-            pointed=Handle(frame, result["pointed"]) if "pointed" in result else None,
-            password=result["password"],
-            keys=keys or result["keys"],
-            last_key=last_key and not (keys or result["keys"]),
-            options=tuple(result["options"]) if result["native"] else None,
-            page_text=result.get("page_text", ""),
-        )
+        survey = survey_from(result, frame, self._tabs.live().url)
+        if verb != "fill" or survey.keys:
+            return attrs.evolve(survey, last_key=False)
+        keys, delegated = await self._key_listeners(frame, result["reference"])
+        return attrs.evolve(survey, keys=keys, last_key=delegated and not keys)
 
     async def _key_listeners(self, frame: Any, reference: str) -> tuple[bool, bool]:
         """Whether the field, and whether anything around it, listens to keys.

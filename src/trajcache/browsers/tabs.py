@@ -26,6 +26,9 @@ class Tabs:
         self.popups: list[Any] = []
         self.dialogs: list[SeenDialog] = []
         self.downloads: list[str] = []
+        self.heard_input = False
+        """Whether input came from outside while we only waited: a person is there to answer dialogs."""
+        self.waiting = False
         self._pages: list[Any] = []
         self._crashed: set[Any] = set()
         self._handlers: dict[str, Callable[[Any], Any]] = {
@@ -96,6 +99,7 @@ class Tabs:
         )
         accept = bool(answer and answer.accept and expected) if asks else True
         by_host = Wire.has_other_listeners(dialog.page or self.current, "dialog")
+        by_host |= self.waiting and self.heard_input
         self.dialogs.append(SeenDialog(dialog.type, question, accept, by_host))
         if by_host and (answer is None or expected):
             return None

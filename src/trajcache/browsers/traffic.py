@@ -53,6 +53,19 @@ class Exchange:
         return now < (self.answered + _BODY_FOR if self.answered else self.started + OPEN_FOR)
 
 
+def writes_in(exchanges: list[Exchange]) -> tuple[SentWrite, ...]:
+    writes = (each for each in exchanges if each.writes)
+    return tuple(SentWrite(each.method, each.url, each.status, each.abandoned) for each in writes)
+
+
+def left_open(exchanges: list[Exchange]) -> tuple[str, ...]:
+    """The URLs of the reads that never finished. They are not waited for again."""
+    streams = [each for each in exchanges if not (each.done or each.writes or each.navigates)]
+    for each in streams:
+        each.background = True
+    return tuple(each.url for each in streams)
+
+
 class Traffic:
     """Follows a page's documents, fetches and XHRs.
 
@@ -93,20 +106,6 @@ class Traffic:
             return [exchange for exchange in self.caused if exchange.is_awaited(now)]
         young = (each for each in self._open.values() if now < each.started + OPEN_FOR)
         return [each for each in young if each.is_awaited(now)]
-
-    def writes(self) -> tuple[SentWrite, ...]:
-        return tuple(
-            SentWrite(each.method, each.url, each.status, each.abandoned)
-            for each in self.caused
-            if each.writes
-        )
-
-    def left_open(self) -> tuple[str, ...]:
-        """The URLs of the caused reads that never finished. They are not waited for again."""
-        streams = [each for each in self.caused if not (each.done or each.writes or each.navigates)]
-        for each in streams:
-            each.background = True
-        return tuple(each.url for each in streams)
 
     def note_navigation(self, frame: Any) -> bool:
         """A frame has a new URL. Says whether it has a new document too."""

@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from typing import Any, Literal, Protocol
+from typing import Any, Literal, Protocol, runtime_checkable
 
-from attrs import frozen
+from attrs import field, frozen
 
 from trajcache.core.actions import Condition, Target, Verb
 from trajcache.core.browser import Command, Found, NotFound, Observation, Search
@@ -104,8 +104,35 @@ class Effects:
     needless: bool = False
 
 
+@frozen
+class Watched:
+    """Input that reached the page without going through a task. ``to`` is where a drag ended.
+
+    ``survey`` is None for a ``goto``, and where there was no element to describe.
+    """
+
+    verb: Verb
+    survey: Survey | None
+    text: str | None = field(default=None, repr=False)
+    to: Survey | None = None
+    effects: Effects = Effects()
+
+
 Reveals = Callable[[str], bool]
 """Says whether a text shows a secret."""
+
+
+@runtime_checkable
+class Watchable(Protocol):
+    """A browser that can hear of input that it did not send."""
+
+    async def watch(self, terms: Terms, timeout: float) -> None:
+        """Start to listen, or go on after ``watched``."""
+
+    async def watched(self) -> list[Watched]:
+        """What was heard. Listening pauses, so that a task's own input is not heard too."""
+
+    async def unwatch(self) -> None: ...
 
 
 class ElementBrowser(Protocol):

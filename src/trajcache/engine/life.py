@@ -305,7 +305,8 @@ class Life:
         )
         try:
             if agent:
-                await context.flow.call(agent, task)
+                async with recorder.onlooker:
+                    await context.flow.call(agent, task)
             else:
                 from trajcache.agent import run_agent
 

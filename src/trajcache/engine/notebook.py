@@ -96,7 +96,7 @@ class Notebook:
         )
 
     async def draft(self, move: Move, survey: Survey | None) -> Action:
-        """The action for a move, before its outcome is known."""
+        """The action for a move, before its outcome is known. A survey of the past has no handle."""
         action = Action(
             move.verb, self.target_of(survey) if survey else None, native_dialog=move.native_dialog
         )
@@ -163,7 +163,7 @@ class Notebook:
         context = self._context
         source = (
             await context.browser.source_of(text, survey, self._sources.terms())
-            if len(text) > 2
+            if len(text) > 2 and survey.handle
             else None
         )
         if source is None or source.target is None or source.alternatives is not None:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 
-from attrs import frozen
+from attrs import evolve, frozen
 
 from trajcache.core import templates
 from trajcache.core.actions import Action, NativeDialog, Outcome, Write
@@ -25,7 +25,7 @@ def _new_errors(effects: Effects) -> list[str]:
     return [text for text in effects.after.errors if text not in effects.before.errors] + alerts
 
 
-def outcome_of(
+def _outcome_of(
     action: Action, effects: Effects, sources: Sources, watched: Mapping[str, str]
 ) -> Outcome:
     """``watched`` maps the texts that the page was asked about to their templates."""
@@ -66,16 +66,18 @@ def outcome_of(
     )
 
 
-def native_dialog_of(
-    effects: Effects, given: NativeDialog | None, sources: Sources
-) -> NativeDialog | None:
-    """The question that an action brought up, and how it was answered."""
-    for seen in effects.native_dialogs:
-        if seen.type in ("confirm", "prompt"):
-            return NativeDialog(
-                seen.accepted, sources.of_page_text(seen.question), given.text if given else None
-            )
-    return None
+def with_outcome(
+    action: Action, effects: Effects, sources: Sources, watched: Mapping[str, str]
+) -> Action:
+    """``action`` with what followed it, and with the native question that it brought up, if any."""
+    text = action.native_dialog.text if action.native_dialog else None
+    answers = (
+        NativeDialog(seen.accepted, sources.of_page_text(seen.question), text)
+        for seen in effects.native_dialogs
+        if seen.type in ("confirm", "prompt")
+    )
+    outcome = _outcome_of(action, effects, sources, watched)
+    return evolve(action, outcome=outcome, native_dialog=next(answers, None))
 
 
 @frozen

@@ -22,6 +22,7 @@ from trajcache.engine import checks, outcomes, points
 from trajcache.engine.choosing import locate_clearing_the_way
 from trajcache.engine.context import StepContext
 from trajcache.engine.notebook import Notebook
+from trajcache.engine.onlooker import Onlooker
 from trajcache.engine.replay import refuse_to_act_again, stop_if_fate_is_unknown
 from trajcache.engine.tools import call_tool, map_leaves, values_from
 
@@ -38,10 +39,19 @@ class Recorder:
         self, context: StepContext, notebook: Notebook, owed: Sequence[Condition] = ()
     ) -> None:
         self.owed = list(owed)
+        self.onlooker = Onlooker(context, notebook)
         self._context = context
         self._notebook = notebook
 
     async def act(self, move: Move) -> MoveResult:
+        await self.onlooker.catch_up()
+        try:
+            return await self._act(move)
+        finally:
+            await self._context.browser.rest()
+            await self.onlooker.resume()
+
+    async def _act(self, move: Move) -> MoveResult:
         context = self._context
         if context.kind != "do" and move.verb not in _HARMLESS:
             raise ActionError(
@@ -119,11 +129,7 @@ class Recorder:
         picture = await self._picture(survey)
         await context.perform(command, found, to)
         effects = await context.browser.effects()
-        action = evolve(
-            action,
-            outcome=outcomes.outcome_of(action, effects, context.sources, watched),
-            native_dialog=outcomes.native_dialog_of(effects, action.native_dialog, context.sources),
-        )
+        action = outcomes.with_outcome(action, effects, context.sources, watched)
         if move.verb in ("fill", "type") and not command.secret:
             context.sources.typed.append(command.text or "")
         # A replay scrolls to its targets by itself, and what the agent scrolled to see is no input.

@@ -230,8 +230,7 @@ class Replay:
             effects = await browser.effects(wait=0.05)
         assert gaps[0]
         if not outcomes.undelivered(action, effects):
-            outcome = outcomes.outcome_of(action, effects, context.sources, {})
-            self._result.done.append(evolve(action, outcome=outcome))
+            self._result.done.append(outcomes.with_outcome(action, effects, context.sources, {}))
         self._result.disappointed = self._live
         return self._refusal(
             "outcome", f"{gaps[0].expected}, after: {say_action(action, values)}", gaps[0].found

@@ -264,8 +264,6 @@ class _Task(Generic[Done, Text, Seen, Acted]):
             if not isinstance(error, ActionError):
                 self.ended_by = error
             raise
-        finally:
-            await self._context.browser.rest()
 
     async def _observe(self, picture: bool, find: str | None) -> Observation:
         context = self._context

@@ -24,6 +24,7 @@ import { aroundFrame, controlAt, keyTarget, sourceOf, survey } from './recording
 import { elementNamed, nextNumber, numberFrom, referenceTo } from './references.js';
 import { legibleText, structure } from './structure.js';
 import { textOf } from './text.js';
+import { startWatching, stopWatching } from './watching.js';
 
 const KEY = Symbol.for('trajcache');
 const installed = new AbortController();
@@ -80,6 +81,8 @@ const operations = {
       ...guarded({ ...want, ...want.prepare, handle: result.handle, target: undefined }, want.target),
     };
   },
+  watch: ({ binding, terms }) => startWatching(binding, terms),
+  unwatch: stopWatching,
   prepare: args => guarded(args, args.target),
   /** What became of the input. It is called before the input is sent, and waits for it. */
   async confirm(args) {
@@ -174,6 +177,7 @@ const operations = {
   structure,
   dispose() {
     operations.rest();
+    stopWatching();
     installed.abort();
     delete window[KEY];
   },
