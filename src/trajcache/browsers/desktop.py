@@ -9,6 +9,7 @@ from typing import Any
 
 from PIL import Image
 
+from trajcache.browsers.spare_keys import SpareKeys
 from trajcache.core.errors import ActionError, BrowserError, UsageError
 
 _MAC = sys.platform == "darwin"
@@ -45,6 +46,7 @@ class Desktop:
             with mss.MSS() as grabber:
                 count = len(grabber.monitors) - 1
             self._mouse, self._keyboard = mouse.Controller(), keyboard.Controller()
+            self._spare_keys = SpareKeys() if sys.platform == "linux" else None
         except ModuleNotFoundError as error:
             raise UsageError(
                 f"Screen.desktop() needs {error.name}. Install trajcache with the extra 'desktop'."
@@ -94,7 +96,11 @@ class Desktop:
         self._mouse.scroll(_notches(across), -_notches(down))
 
     def type(self, text: str) -> None:
-        self._keyboard.type(text.replace("\r\n", "\n"))
+        text = text.replace("\r\n", "\n")
+        if self._spare_keys:
+            self._spare_keys.type(text, self._keyboard.type)
+        else:
+            self._keyboard.type(text)
 
     def press(self, chord: str) -> None:
         *held, last = map(self._key, re.split(r"(?<=[^+])\+", chord))

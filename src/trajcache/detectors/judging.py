@@ -20,13 +20,17 @@ class _Follow(PixelDetector):
 
 _ELEMENTS = ElementDetector()
 _MODEL = ModelDetector()
-_POINTS = PixelDetector() | _MODEL
+_PIXELS = PixelDetector()
+_POINTS = _PIXELS | _MODEL
 _PROMPTED_POINTS = _Follow() | _MODEL
 
 
 def _chosen(detector: CacheDetector | None, action: Action) -> CacheDetector:
     if detector is None and is_at_a_point(action):
-        return _PROMPTED_POINTS if action.custom_prompt else _POINTS
+        if action.custom_prompt:
+            return _PROMPTED_POINTS
+        # A check that pixels cannot answer goes to the agent, which says that it was judged.
+        return _POINTS if action.condition is None else _PIXELS
     if detector is None:
         detector = _ELEMENTS
     if not action.custom_prompt or type(detector) is ModelDetector:

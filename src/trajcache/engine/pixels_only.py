@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import math
 import time
-from typing import Any, Literal
+from numbers import Real
+from typing import Any, Literal, cast
 
 from attrs import evolve
 
@@ -13,6 +15,14 @@ from trajcache.core.calls import Caller
 from trajcache.core.elements import Effects, Reveals, Survey, Terms
 from trajcache.core.errors import ActionError
 from trajcache.core.pictures import Point
+
+_UNREAD = "a screen"
+"""Stands for the screen's text, so that an action with made-up text gets its pin (rule 7)."""
+
+
+def _is_a_pair_of_numbers(pointer: object) -> bool:
+    is_pair = isinstance(pointer, tuple | list) and len(pointer) == 2
+    return is_pair and all(isinstance(n, Real) and math.isfinite(n) for n in cast("Any", pointer))
 
 
 class PixelsOnly:
@@ -39,11 +49,12 @@ class PixelsOnly:
     async def survey(
         self, pointer: Any, verb: Verb, terms: Terms, condition: Condition | None, timeout: float
     ) -> Survey:
-        if pointer is not None and not (isinstance(pointer, tuple | list) and len(pointer) == 2):
+        if isinstance(pointer, Point):
+            pointer = (pointer.x, pointer.y)
+        if pointer is not None and not _is_a_pair_of_numbers(pointer):
             raise ActionError("A screen has no elements: give the target as a point (x, y).")
-        return Survey(
-            Target("point"), point=Point(round(pointer[0]), round(pointer[1])) if pointer else None
-        )
+        point = Point(round(pointer[0]), round(pointer[1])) if pointer else None
+        return Survey(Target("point"), point=point, page_text=_UNREAD)
 
     async def source_of(self, text: str, into: Survey, terms: Terms) -> Survey | None:
         return None

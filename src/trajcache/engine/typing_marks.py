@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections import deque
+from contextlib import suppress
 from itertools import pairwise
 from typing import TYPE_CHECKING
 
@@ -34,18 +35,19 @@ class TypingMarks:
 
     def fields_in(self, recorded: Snapshot) -> tuple[Point, ...]:
         """A point in each field that the flow has typed into, and that ``recorded`` still shows."""
-        if not any(typed for typed, _ in self._done) or not _can_be_seen(recorded.screenshot):
+        picture = _readable(recorded)
+        if picture is None or not any(typed for typed, _ in self._done):
             return ()
         from trajcache.detectors.vision import fields
 
-        assert recorded.screenshot
         points = []
         for (typed, before), (_, after) in pairwise([*self._done, (False, recorded)]):
-            if not (typed and _can_be_seen(before.screenshot) and _can_be_seen(after.screenshot)):
-                continue
-            field = fields.typed_into(before.screenshot, after.screenshot, before.coordinates)
-            if field and (point := fields.point_in(recorded.screenshot, field)):
-                points.append(point)
+            if typed and (first := _readable(before)) and (second := _readable(after)):
+                # A damaged picture excuses nothing, and is reported when it is compared.
+                with suppress(OSError):
+                    field = fields.typed_into(first, second, before.coordinates)
+                    if field and (point := fields.point_in(picture, field)):
+                        points.append(point)
         return tuple(dict.fromkeys(points))
 
     def hide(self, before: Picture, after: Picture, point: Point | None) -> None:
@@ -60,5 +62,5 @@ class TypingMarks:
         return fields.blanked(screenshot, self._secrets)
 
 
-def _can_be_seen(picture: Picture | None) -> bool:
-    return picture is not None and picture.read() is not None
+def _readable(snapshot: Snapshot) -> Picture | None:
+    return snapshot.screenshot if snapshot.screenshot and snapshot.screenshot.read() else None

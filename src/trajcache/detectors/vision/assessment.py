@@ -27,7 +27,11 @@ _TWICE = Verdict.miss("the target's label has appeared in a second place")
 
 
 class Assessment:
-    """One recorded point against the current screen. With ``exact``, colours must hold too."""
+    """One recorded point against the current screen.
+
+    ``exact`` is for checks: colours must hold too, and a miss says that the place was found and
+    that only the target differs. Any other difference is then unsure.
+    """
 
     def __init__(
         self, then: Shot, now: Shot, point: Point | None, typed_at: Iterable[Point], *, exact: bool
@@ -40,12 +44,25 @@ class Assessment:
     def verdict(self) -> Verdict:
         around = self._around
         if around.point and not around.screen.holds(Box.at(around.point)):
-            return Verdict.miss("the recorded point is off the screen")
+            return Verdict("unsure" if self._exact else "miss", "the point is off the screen")
         moved = "" if around.shift == STILL else ", moved by {:+}, {:+}".format(*around.shift)
         found = [self._about_labels(), self._about_paint(), self._about_the_view()]
         objections = sorted((v for v in found if v is not None), key=lambda v: v.answer != "miss")
+        if self._exact and objections and not self._only_the_target_differs():
+            objections = [Verdict.unsure(objections[0].reason)]
         verdict = next(iter(objections), Verdict.hit(f"the screen looks as recorded{moved}"))
         return evolve(verdict, point=around.point)
+
+    def _only_the_target_differs(self) -> bool:
+        around = self._around
+        others = (
+            label
+            for label in self._changes.labels(around.screen)
+            if around.bears_on_it(label.box) and not around.is_target(label.box)
+        )
+        return around.target is not None and all(
+            label.likeness.kind == "redrawn" or self._about(label) is None for label in others
+        )
 
     def _about_the_view(self) -> Verdict | None:
         if self._around.has_lost_its_field():

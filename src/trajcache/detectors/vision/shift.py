@@ -5,6 +5,7 @@ from __future__ import annotations
 import numpy as np
 
 from trajcache.detectors.vision.boxes import Array, Box, pooled
+from trajcache.detectors.vision.layout import LINE
 from trajcache.detectors.vision.screens import Shot, apart
 
 Shift = tuple[int, int]
@@ -28,8 +29,11 @@ def find_shift(then: Shot, now: Shot, target: Box | None, panel: Box) -> Shift:
     outline = then.edges[area.slices]
     if Box.of(now.grey).holds(area):
         left_its_place = outline & (apart(then.grey[area.slices], now.grey[area.slices]) > 8)
-        if not target:
-            outline = left_its_place
+        if target is None:
+            stirred = Box.around(left_its_place)
+            if stirred is None or stirred.height < LINE:
+                return STILL
+            outline, area = outline[stirred.slices], stirred.moved(area.left, area.top)
         elif np.count_nonzero(left_its_place) < 0.02 * np.count_nonzero(outline):
             return STILL
     if not outline.any():

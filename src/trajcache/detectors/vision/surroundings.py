@@ -124,9 +124,11 @@ class Surroundings:
         places = [box]
         if self.expected.arrived.holds(box):
             places.append(box.moved(-self.shift[0], -self.shift[1]))
-        if self._is_within(_NEAR, box) or all(map(self._inner.grown(0, -LINE).holds, places)):
+        panel = self._inner if self.target else panels_at(self._now.grey, box.centre, box)[0]
+        is_close = self.point and Box.at(self.point).distance(box) < _NEAR
+        if is_close or all(map(panel.grown(0, -LINE).holds, places)):
             return False
-        middle = self._inner.centre
+        middle = panel.centre
         where_headings_are = box.left < middle.x and box.top < middle.y
         return not where_headings_are or box.width <= 6 * box.height
 
