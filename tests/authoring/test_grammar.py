@@ -231,11 +231,21 @@ def test_a_value_becomes_a_reference_where_it_stands_as_whole_words(value, liter
     )
 
 
-def test_a_typed_value_is_not_taken_for_a_part_of_the_app_or_an_earlier_label():
-    code = 'page.get_by_text("admin").click()\npage.get_by_label("User").fill("admin")\n'
-    code += 'page.goto("/admin/?q=admin")'
-    click, _, goto = read(code, "Sign in as {user}", user="admin")
-    assert (click.target.name, goto.argument) == ("admin", "/admin/?q={user|query}")
+def test_the_user_admin_with_the_password_admin_is_told_from_both_and_from_the_path():
+    code = 'page.goto("/admin/?q=admin")\npage.get_by_label("User").fill("admin")\n'
+    code += 'page.get_by_label("Password").fill("admin")'
+    actions = read(code, "Sign in as {user} with {password}", user="admin", password="admin")
+    assert [a.argument for a in actions] == ["/admin/?q={user|query}", "{user}", "{password}"]
+
+
+def test_a_value_names_a_row_before_it_is_typed_too():
+    code = 'page.get_by_role("link", name="Ann").click()\npage.get_by_label("Sure?").fill("Ann")'
+    assert read(code, "Delete {name}", name="Ann")[0].target.name == "{name}"
+
+
+def test_a_button_that_is_named_like_what_was_typed_is_not_guessed_at():
+    with pytest.raises(authoring.SnippetError, match=r"line 2.*perhaps by chance"):
+        read(f'page.get_by_label("Note").fill("Save")\n{SAVE}', "Note {text}", text="Save")
 
 
 def test_a_value_in_a_rows_name_picks_the_row_by_a_whole_cell():

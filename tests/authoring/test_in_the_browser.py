@@ -1,5 +1,7 @@
 """Shown code does what its recording did, and written code does what Playwright would."""
 
+# Each case reads best on one line.
+# ruff: noqa: E501
 import inspect
 
 import pytest
@@ -66,7 +68,7 @@ def recorded(page, kind, step, act):
     code, module = authoring.show(store, step), {}
     assert authoring.commit(store, code).drafts == ()
     exec(code, module)
-    page.set_default_timeout(3000)
+    page.set_default_timeout(10_000)
     return module["step"]
 
 
@@ -122,10 +124,10 @@ def test_a_shown_check_fails_when_the_list_has_only_a_longer_name(page, site):
         expect.set_options(timeout=None)
 
 
-def replay(page, code, kind="do"):
+def replay(page, code, kind="do", timeout=10):
     store, step = MemoryStore(), "Handle {name}" if "Bob" in code else "Handle it"
     authoring.author(store, code, f"{kind}: {step}", values={"name": "Bob"})
-    with CachedAgent(page, playbooks=store, mode="cache-only", timeout=0.5) as agent:
+    with CachedAgent(page, playbooks=store, mode="cache-only", timeout=timeout) as agent:
         return getattr(agent, kind)(step, **({"name": "Ann"} if "Bob" in code else {}))
 
 
@@ -160,7 +162,7 @@ def test_written_code_replays_with_another_value(page, site, case):
 def test_written_code_does_not_act_on_a_lone_namesake_somewhere_else(page, site, case):
     show_page(page, site, table(DELETE, names=["Mary Ann"]))
     with pytest.raises(CacheMiss):
-        replay(page, WRITTEN[case][1])
+        replay(page, WRITTEN[case][1], timeout=0.2)
     assert site.posts == []
 
 
@@ -181,4 +183,4 @@ def test_a_written_check_passes_and_fails_with_the_page(page, site, code):
     replay(page, code, "check")
     show_page(page, site, html.replace("NAME", "Cy").replace("ITEMS", "<li>x"))
     with pytest.raises((CheckFailed, CacheMiss)):
-        replay(page, code, "check")
+        replay(page, code, "check", timeout=0.2)

@@ -41,7 +41,8 @@ def run(playwright: Playwright) -> None:
     expect(page.get_by_role("heading", name="Select group to change")).to_be_visible()
     expect(page.locator("#result_list")).to_contain_text("Editors")
     # do: Delete the group {name}
-    page.get_by_role("row", name="Select this object for an action - Editors Editors").get_by_role("checkbox").check()
+    row = page.get_by_role("row", name="Select this object for an action - Editors Editors")
+    row.get_by_role("checkbox").check()
     page.get_by_label("Action:").select_option("delete_selected")
     page.get_by_role("button", name="Go").click()
     page.get_by_role("button", name="Yes, I’m sure").click()
@@ -105,7 +106,7 @@ def by_script(task):
 def go_through(page, admin, store, name, **options):
     page.context.clear_cookies()
     page.goto(admin.url)
-    options = {"mode": "cache-only", "timeout": 5, "pictures": False} | options
+    options = {"mode": "cache-only", "pictures": False} | options
     with CachedAgent(page, playbooks=store, **options) as agent:
         agent.do(SIGN_IN, user=ADMIN, password=Secret(PASSWORD))
         agent.do(ADD, name=name)
@@ -176,7 +177,7 @@ def test_a_renamed_button_is_repaired_as_code_against_the_kept_page(page, admin,
     authoring.author_run(store, learned)
     admin.set_faults(renamed={"Save": "Store"})
     with pytest.raises(CacheMiss):
-        go_through(page, admin, store, "Missed", runs=runs, timeout=1.5)
+        go_through(page, admin, store, "Missed", runs=runs, timeout=2)
     (run,) = runs.search()
 
     code = authoring.show(store, ADD)

@@ -19,10 +19,10 @@ from trajcache.authoring.drafts import (
     values_of,
 )
 from trajcache.authoring.problems import Problem, SnippetError
-from trajcache.authoring.references import refer, with_references
+from trajcache.authoring.references import Referrer, refer
 from trajcache.authoring.snippets.read_steps import Section, read_sections
 from trajcache.authoring.traces.script import trace_to_snippet
-from trajcache.authoring.validation import names_in
+from trajcache.authoring.validation import names_in, redactor_of
 from trajcache.core import templates
 from trajcache.core.actions import Action
 from trajcache.core.errors import UsageError
@@ -107,19 +107,18 @@ def author_trace(
     try:
         return author(store, code, step, values=values)
     except SnippetError as error:
-        lines = code.split("\n")
+        lines = redactor_of(as_values(values)).text(code).split("\n")
         raise SnippetError(_with_call(problem, lines) for problem in error.problems) from None
 
 
 def _with_call(problem: Problem, lines: list[str]) -> Problem:
-    """Says which call is meant, less its last arguments, which may be a secret."""
+    """Says which call is meant, less the text that it types, which may be a secret."""
     call = re.sub(
         r"\.(fill|press_sequentially|type|insert_text)\(.*",
         r".\1(...)",
         lines[problem.line - 1].strip(),
     )
-    shown = call if "secret" not in problem.message or call.endswith("(...)") else "a call"
-    return evolve(problem, message=f"{problem.message} (in the trace: {shown:.200})")
+    return evolve(problem, message=f"{problem.message} (in the trace: {call:.200})")
 
 
 def author_run(store: StoreLike, run: Run, *, values: Values = None) -> Validation:
@@ -152,7 +151,7 @@ def _from_run(key: StepKey, trajectory: Trajectory, given: Mapping[str, Value]) 
     }
     if general == key:
         return Draft(key, trajectory)
-    actions = tuple(_thinking(action, new) for action in with_references(trajectory.actions, new))
+    actions = tuple(_thinking(action, new) for action in map(Referrer(new), trajectory.actions))
     unused = sorted(set(templates.names(general.text)) & new.keys() - names_in(actions))
     start = trajectory.start
     return Draft(

@@ -9,13 +9,14 @@ from typing import Literal
 from attrs import evolve, frozen
 
 from trajcache.authoring.problems import Problem, SnippetError
-from trajcache.authoring.references import refer, with_references
+from trajcache.authoring.references import Referrer, refer, takes_a_secret
 from trajcache.authoring.snippets import notes
 from trajcache.authoring.snippets.merging import merge
 from trajcache.authoring.snippets.read_steps import Section
-from trajcache.authoring.validation import Line, judge_lines, judge_step, names_in, takes_a_secret
+from trajcache.authoring.validation import Line, judge_lines, judge_step, names_in
 from trajcache.core import templates
 from trajcache.core.actions import Action
+from trajcache.core.errors import UsageError
 from trajcache.core.playbook import Place, Trajectory
 from trajcache.core.secrets import Secret, Value
 from trajcache.core.steps import StepKey, StepKind
@@ -120,10 +121,15 @@ def draft(
     """
     pairs = merge(key, old, section.actions) if old else [(w.action, None) for w in section.actions]
     lines = [Line(w.line, *pair) for w, pair in zip(section.actions, pairs, strict=True)]
-    referring = with_references([line.action for line in lines], values_of(key, values, earlier))
+    referring = Referrer(values_of(key, values, earlier))
     problems = []
-    for at, (line, action) in enumerate(zip(lines, referring, strict=True)):
+    for at, line in enumerate(lines):
         if not line.is_new:
+            continue
+        try:
+            action = referring(line.action)
+        except UsageError as doubt:
+            problems.append(Problem(line.number, str(doubt)))
             continue
         if literals == "refuse" and (found := names_in([action]) - names_in([line.action])):
             names = ", ".join(f"{{{name}}}" for name in sorted(found))

@@ -37,7 +37,8 @@ def prune(
     """Remove stale trajectories, and say what went. Damaged files are left alone.
 
     With ``used_by``, also delete each playbook that none of these flows, runs or keys has a step
-    for. With ``replaced``, also forget what ``restore`` could bring back.
+    for; a flow counts with its folders' setups and teardowns. With ``replaced``, also forget
+    what ``restore`` could bring back.
     """
     store = open_store(store)
     used = None if used_by is None else {key for user in used_by for key in _keys(user)}
@@ -68,12 +69,14 @@ def _size(playbook: Playbook | None) -> int:
 
 
 def _keys(user: Flow | Run | StepKey) -> Iterable[StepKey]:
+    from trajcache.flows import Folders
     from trajcache.runs import Run
 
     if isinstance(user, StepKey):
         return [StepKey.of(user.kind, user.text)]
     if not isinstance(user, Run):
-        return [step.key for step in (*user.steps, *user.teardown)]
+        around = (flow for f in Folders().around(user) for flow in (f.setup, f.teardown) if flow)
+        return [step.key for flow in (user, *around) for step in (*flow.steps, *flow.teardown)]
     if not user.passed:
         raise UsageError(
             f"The run {user.id} did not pass, so it may not have reached every step that it uses. "

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Mapping
+from functools import partial
 from typing import Any, Literal
 
 from attrs import evolve
@@ -22,6 +23,12 @@ ID = re.compile(
 
 Use = Literal["typed", "address", "path", "matched"]
 Rewrite = Callable[[str, Use], str]
+
+_SECRET_FIELD = re.compile(
+    r"pass(word|wort|phrase|code|wd)|mot de passe|contraseña|senha|пароль|密码|パスワード|secret"
+    r"|api.?key|(access|api|auth).?token|\b(pwd|pin|otp|cvc|cvv)\b",
+    re.IGNORECASE,
+)
 
 
 def rewritten(action: Action, rewrite: Rewrite) -> Action:
@@ -102,42 +109,54 @@ def _opened(part: str, values: Mapping[str, Value]) -> str:
     return "{*}" if pattern == "/{*}" and not templates.names(part) else part
 
 
-def with_references(actions: Sequence[Action], values: Mapping[str, Value]) -> list[Action]:
-    """The actions with their literal values as references.
+def takes_a_secret(action: Action) -> bool:
+    """Whether it types into something that is meant for a password or the like."""
+    words = f"{action.target.name} {action.target.hint}" if action.target else ""
+    return action.verb in ("fill", "type") and (action.secret or bool(_SECRET_FIELD.search(words)))
 
-    A value that is typed names nothing that came before its typing (rule 7). One of an earlier
-    step, ``^name``, counts only where it is a whole text.
+
+class Referrer:
+    """Gives a step's actions, in order, references in the place of their literal values.
+
+    A value of an earlier step, ``^name``, counts only where it is a whole text.
     """
-    own = {name: value for name, value in values.items() if name[0] != "^"}
-    earlier = {templates.escape(reveal(v)): f"{{{n}}}" for n, v in values.items() if n not in own}
-    typing = [
-        set(templates.names(refer(action.argument or "", own, "typed")))
-        if action.verb in ("fill", "type")
-        else set()
-        for action in actions
-    ]
-    typed = set().union(*typing)
-    results = []
-    for at, action in enumerate(actions):
-        to_come = typed.difference(*typing[:at])
 
-        def rewrite(text: str, use: Use, to_come: set[str] = to_come) -> str:
-            if use == "path":
-                return refer(text, values, use)
-            usable = {n: v for n, v in own.items() if use == "typed" or n not in to_come}
-            # The first part of a path names a part of the app: /admin/ is not the user "admin".
-            part = re.match(r"/[^/?#]*" if use == "address" and typed else "", text)
-            head = part[0] if part else ""
-            new = head + refer(text[len(head) :], usable, use)
-            return earlier.get(new, new) if new and use != "address" else new
+    def __init__(self, values: Mapping[str, Value]) -> None:
+        self._values = values
+        self._typed: set[str] = set()
 
-        new = rewritten(action, rewrite)
-        results.append(
-            evolve(
-                new, target=_named_row(action.target, new.target), to=_named_row(action.to, new.to)
-            )
-        )
-    return results
+    def __call__(self, action: Action) -> Action:
+        """Raises ``UsageError`` where a text may or may not stand for a value."""
+        new = rewritten(action, partial(self._rewrite, takes_a_secret(action)))
+        if action.target and new.target and new.target.name != action.target.name:
+            is_fixture = new.target.role == "button" or new.target.kind in ("field", "select")
+            if is_fixture and new.target.name in self._typed:
+                raise UsageError(
+                    f"This control is named like the text typed as {new.target.name}, perhaps by "
+                    "chance. Record with another value, or write the variable into the code."
+                )
+        if new.verb in ("fill", "type"):
+            self._typed.add(new.argument or "")
+        target, to = _named_row(action.target, new.target), _named_row(action.to, new.to)
+        return evolve(new, target=target, to=to)
+
+    def _rewrite(self, is_password: bool, text: str, use: Use) -> str:
+        if use == "path":
+            return refer(text, self._values, use)
+        plain = {n: v for n, v in self._values.items() if isinstance(v, str)}
+        secrets = {n: v for n, v in self._values.items() if n not in plain and use != "matched"}
+        # The user "admin" may have the password "admin": the field says which is meant.
+        first, second = (secrets, plain) if is_password else (plain, secrets)
+        taken = set(map(reveal, first.values()))
+        usable = {**{n: v for n, v in second.items() if reveal(v) not in taken}, **first}
+        # The first part of a longer path names a part of the app, whatever the user is called.
+        part = re.match(r"/[^/?#]*(?=/)" if use == "address" else "", text)
+        head = part[0] if part else ""
+        new = head + refer(text[len(head) :], {n: v for n, v in usable.items() if n[0] != "^"}, use)
+        earlier = {
+            templates.escape(reveal(v)): f"{{{n}}}" for n, v in usable.items() if n[0] == "^"
+        }
+        return earlier.get(new, new) if new and use != "address" else new
 
 
 def _named_row(old: Target | None, new: Target | None) -> Target | None:

@@ -8,7 +8,7 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 from attrs import frozen
 
 from trajcache.authoring.problems import Problem
-from trajcache.authoring.references import ID
+from trajcache.authoring.references import ID, takes_a_secret
 from trajcache.authoring.snippets.read_checks import ORIGIN
 from trajcache.authoring.snippets.texts import variable
 from trajcache.core import templates
@@ -20,11 +20,6 @@ from trajcache.core.steps import StepKey
 from trajcache.core.wording import say_action
 
 _HARMLESS = {*LOOKING, "scroll", "hover", "switch_tab", "judge", "tool"}
-_SECRET_FIELD = re.compile(
-    r"pass(word|wort|phrase|code|wd)|mot de passe|contraseña|senha|пароль|密码|パスワード|secret"
-    r"|api.?key|(access|api|auth).?token|\b(pwd|pin|otp|cvc|cvv)\b",
-    re.IGNORECASE,
-)
 
 
 @frozen
@@ -50,10 +45,13 @@ def names_in(actions: Sequence[Action]) -> set[str]:
     }
 
 
-def takes_a_secret(action: Action) -> bool:
-    """Whether it types into something that is meant for a password or the like."""
-    words = f"{action.target.name} {action.target.hint}" if action.target else ""
-    return action.verb in ("fill", "type") and (action.secret or bool(_SECRET_FIELD.search(words)))
+def redactor_of(values: Mapping[str, Value], *, words: bool = True) -> Redactor:
+    """Knows the secrets among the values. One that is a plain word may be a label by chance."""
+    redactor = Redactor()
+    for value in values.values():
+        if isinstance(value, Secret) and (words or not value.reveal().isalpha()):
+            redactor.add(value)
+    return redactor
 
 
 def _code(name: str) -> str:
@@ -108,10 +106,8 @@ def judge_lines(
     made = {action.into for action in old.actions} if old else set()
     known = {*own, *(f"@{name}" for name in MACROS), *(names_in(old.actions) - made if old else ())}
     known |= {name if name[0] in "@^" else f"^{name}" for name in (*values, *earlier)}
-    redactor = Redactor()
-    for value in values.values():
-        if isinstance(value, Secret):
-            redactor.add(value)
+    redactor = redactor_of(values, words=False)
+    secrets = {value.reveal() for value in values.values() if isinstance(value, Secret)}
     for line in lines:
         for name in sorted(names_in([line.action]) - known):
             if name[0] != "$":
@@ -119,8 +115,11 @@ def judge_lines(
                 yield Problem(
                     line.number, f"unknown variable {_code(name)}; the step has: {choices}"
                 )
-        if line.is_new:
-            yield from (Problem(line.number, m) for m in _errors(line, known, redactor, bool(own)))
+        if line.is_new and _leaks(line, redactor, secrets):
+            advice = 'Make it a value of the step, such as {password}, or write environ["NAME"]'
+            yield Problem(line.number, f"a secret is in clear. {advice}")
+        elif line.is_new:
+            yield from (Problem(line.number, m) for m in _errors(line, known, bool(own)))
             yield from (Problem(line.number, m, "warning") for m in _warnings(line, bool(own)))
         known.add(line.action.into or "")
 
@@ -137,19 +136,24 @@ def _id_in(action: Action) -> str | None:
     return next((match[0] for match in found if match), None)
 
 
-def _errors(line: Line, known: set[str], redactor: Redactor, has_values: bool) -> Iterator[str]:
-    action, source, target = line.action, line.source, line.action.target
+def _leaks(line: Line, redactor: Redactor, secrets: set[str]) -> bool:
+    action = line.action
     typed = action.argument or ""
-    in_clear = takes_a_secret(action) and typed and not templates.names(typed)
-    literals = _literals(*action.deciding_texts)
-    if (in_clear and not (source and source.argument == typed)) or any(
-        map(redactor.finds, literals)
-    ):
-        yield (
-            "a secret is in clear. Make it a value of the step, such as {password}, "
-            'or write environ["NAME"]'
+    is_literal = typed and not templates.names(typed)
+    is_new = line.source is None or line.source.argument != typed
+    literals = _literals(*action.deciding_texts, action.target.hint if action.target else "")
+    return bool(
+        (takes_a_secret(action) and is_literal and is_new)
+        or secrets.intersection(
+            _literals(typed, action.condition.expected if action.condition else "")
         )
-        return
+        or any(map(redactor.finds, literals))
+    )
+
+
+def _errors(line: Line, known: set[str], has_values: bool) -> Iterator[str]:
+    action, source, target = line.action, line.source, line.action.target
+    literals = _literals(*action.deciding_texts)
     for name in {name for text in literals for name in templates.names(text)} & known:
         yield f'"{{{name}}}" is plain text here; write {_code(name)}, or make this an f-string'
     if action.verb == "judge" and not source:

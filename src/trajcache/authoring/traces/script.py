@@ -7,11 +7,12 @@ import re
 from itertools import groupby
 
 from trajcache.authoring.snippets import preamble
+from trajcache.authoring.snippets.read_checks import without_origin
 from trajcache.authoring.snippets.texts import quoted, write_text
 from trajcache.authoring.snippets.write_steps import marker
 from trajcache.authoring.traces.archive import Call, Json, attribute, read_trace, unreadable
 from trajcache.authoring.traces.selectors import locator, pattern
-from trajcache.core.addresses import path_pattern, same_site
+from trajcache.core.addresses import origin_of, path_pattern, same_site
 from trajcache.core.errors import UsageError
 from trajcache.core.steps import StepKey, StepKind
 
@@ -51,12 +52,23 @@ def trace_to_snippet(path: str | os.PathLike[str], *, groups: bool = True) -> st
             raise UsageError(f"The last call in {os.fspath(path)} failed. Trace a run that passes.")
         acts = [call for call in acts if not call.failed]
         attribute([call for call in acts if not _looks(call)], events, requests)
+        _drop_the_origin(acts)
         answers = [call for call in calls if call.owner == "Dialog"]
         return preamble.module("\n".join(_Script(answers).lines(acts, groups)))
     except UsageError:
         raise
     except (ValueError, LookupError, TypeError, AttributeError, SyntaxError):
         raise unreadable(path, "its records are not as Playwright writes them") from None
+
+
+def _drop_the_origin(calls: list[Call]) -> None:
+    """Addresses on the origin that the trace began on become paths, to replay on any host."""
+    visits = [call for call in calls if call.method == "goto"]
+    places = (call.params["url"] if call.method == "goto" else call.url for call in calls)
+    home = next(filter(None, map(origin_of, places)), None)
+    for call in visits:
+        if origin_of(call.params["url"]) == home:
+            call.params["url"] = without_origin(call.params["url"])
 
 
 def _looks(call: Call) -> bool:
