@@ -7,12 +7,14 @@ import pytest
 from tests.exporters.reading import rows
 from tests.support import sample_runs
 from tests.support.sample_runs import many_tests, passing, sample_run, unpriced, write_test
+from trajcache import CachedAgent, Secret
 from trajcache.core import events
 from trajcache.core.steps import StepResult
 from trajcache.exporters import (
     HtmlExporter,
     append_step_summary,
     developer_report,
+    prepare_run_reports,
     say_cost,
     say_duration,
     say_share,
@@ -20,6 +22,7 @@ from trajcache.exporters import (
     timeline,
     write_run_reports,
 )
+from trajcache.testing import demo
 
 LOADED = """async images => {
   await Promise.all(images.map(image => { image.loading = "eager"; return image.decode(); }));
@@ -94,7 +97,10 @@ def test_the_exported_page_stands_alone_and_tells_repairs_from_replays(run, page
 
     assert set(page.locator("img").evaluate_all(LOADED)) == {960}
     assert repaired.locator(".badge").all_inner_texts() == ["repaired", "replayed"]
-    assert repaired.locator(".card p.muted b").all_inner_texts() == ["replayed", "by the agent"]
+    assert repaired.locator(".card :is(.replayed, .by-the-agent)").all_inner_texts() == [
+        "replayed",
+        "by the agent",
+    ]
     picture = repaired.locator("img").first
     picture.click()
     assert picture.bounding_box()["width"] > 900
@@ -133,8 +139,8 @@ def test_the_step_summary_is_appended_with_failures_first_and_within_githubs_lim
 
     text = file.read_text()
     assert text.startswith("An earlier command's words\n# regression")
-    assert {row[1] for row in rows(text)[:8]} == {"FAILED", "BROKEN", "PASSED"}
-    assert all(row[1] in ("FAILED", "BROKEN") for row in rows(text)[:7])
+    assert {row[1] for row in rows(text)[:7]} == {"FAILED", "BROKEN"}
+    assert [row[1] for row in rows(text)[7:11]] == ["WARNING"] * 3 + ["PASSED"]
     assert (len(rows(text)), "And 5 more rows" in text) == (200, True)
 
 
@@ -186,3 +192,27 @@ def test_importing_the_exporters_loads_no_heavy_library():
     loaded = subprocess.check_output([sys.executable, "-c", program], text=True).split()
 
     assert not {"lxml", "PIL", "jinja2", "markdown_it", "numpy", "cattrs"} & set(loaded)
+
+
+def test_a_real_repair_is_reported_with_both_screens_and_without_its_secret(store, page, tmp_path):
+    def add(name):
+        page.context.clear_cookies()
+        page.goto(app.url)
+        options = {"playbooks": tmp_path / "playbooks", "runs": store}
+        with CachedAgent(page, model=demo.scripted_model(), name="add", **options) as agent:
+            agent.do("Sign in as {user} with {password}", user="ada", password=Secret("hunter2!"))
+            agent.do("Add a customer called {name}", name=name)
+            agent.check("The list shows {name}", name=name)
+        return store.search(limit=1)[0]
+
+    prepare_run_reports()
+    with demo.serve() as app:
+        add("Acme")
+        app.release = 2
+        run = add("Umbrella")
+
+    page.goto((run.folder / "report.html").as_uri())
+    assert page.locator(".badge").all_inner_texts() == ["replayed", "repaired", "replayed"]
+    assert len(page.locator(".miss img").evaluate_all(LOADED)) == 2
+    assert page.locator(".step").nth(2).locator(".items > .deed").count() == 1
+    assert "hunter2" not in page.content()

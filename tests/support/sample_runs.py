@@ -99,6 +99,7 @@ class Steps:
 
     def check(self, description, held=True, found="", picture=None):
         self._checks += 1
+        self.act(f"expect that {description}", None, FIELD)
         self.emit(events.CheckEvaluated(description, held, found, picture=picture))
 
     def miss(self, found="there is no button 'Save'; the nearest is 'Create customer'"):

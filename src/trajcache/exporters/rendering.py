@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from trajcache.exporters import wording
-from trajcache.exporters.chapters import chapters, is_narrowed, title_of, verdict_of
+from trajcache.exporters.chapters import Chapter, chapters, is_narrowed, title_of, verdict_of
 from trajcache.exporters.figures import figure
 from trajcache.exporters.text import as_markdown, printable
 from trajcache.runs import Run
@@ -85,6 +85,12 @@ def about(run: Run) -> dict[str, Any]:
         "started": alone.result.started if alone and alone.result else run.started,
         "chapters": told,
         "few": few,
-        "rows": told if few else sorted(told, key=lambda c: (not c.went_wrong, not c.is_notable)),
+        "rows": told if few else sorted(told, key=_urgency),
         "cost_with_reports": total(chapter.cost_with_report for chapter in told),
     }
+
+
+def _urgency(chapter: Chapter) -> tuple[bool, ...]:
+    """Failures, then tests that were not reached, then warnings, then repairs."""
+    failed = chapter.went_wrong and chapter.result is not None
+    return not failed, not chapter.went_wrong, chapter.status != "WARNING", not chapter.is_notable

@@ -5,10 +5,11 @@ from __future__ import annotations
 import os
 from pathlib import Path
 
+from trajcache.core.events import ActionPerformed, Compared, StepFinished
 from trajcache.exporters.figures import Address, in_run
 from trajcache.exporters.output import ExportError, write_text
 from trajcache.exporters.rendering import about, compile_templates, render
-from trajcache.runs import Run
+from trajcache.runs import Header, Result, Run, files
 
 SUMMARY = "summary_report.md"
 DEVELOPER_REPORT = "report.html"
@@ -29,6 +30,8 @@ def prepare_run_reports() -> None:
     from PIL import Image
 
     Image.preinit()
+    for record in (Header, Result, ActionPerformed, Compared, StepFinished):
+        files.converter().get_structure_hook(record)
     compile_templates("summary.md", "parts.md", "report.html", "parts.html")
 
 

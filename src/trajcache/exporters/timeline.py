@@ -42,18 +42,23 @@ class Shot:
 
 @frozen
 class Item:
-    """An event of a step. ``compared`` is the cache comparison that led to an action or a miss."""
+    """An event of a step. ``compared`` is the cache comparison that led to it.
+
+    A check stands also for its ``expect`` action, whose target was at ``point``.
+    """
 
     kind: ItemKind
     event: Event
     compared: Compared | None = None
+    point: Point | None = None
 
     @property
     def current(self) -> Shot | None:
         """The screen as this run saw it."""
         now = self.compared.comparison.current if self.compared else None
         if picture := getattr(self.event, "picture", None):
-            return Shot(picture, getattr(self.event, "point", now.coordinates if now else None))
+            point = getattr(self.event, "point", self.point)
+            return Shot(picture, point or (now.coordinates if now else None))
         return Shot(now.screenshot, now.coordinates) if now and now.screenshot else None
 
     @property
@@ -113,16 +118,21 @@ class StepRecord:
 
     @property
     def is_explained(self) -> bool:
-        """Whether its reason only repeats a miss that is among its items."""
+        """Whether its reason only repeats a miss or a lost check that is among its items."""
         reason = self.result.reason if self.result else ""
-        misses = (item.event.miss for item in self.items if isinstance(item.event, events.Missed))
-        return any(str(miss).startswith(reason) for miss in misses)
+        return any(_repeats(reason, item.event) for item in self.items)
 
     @property
     def last_shot(self) -> Shot | None:
         """The last picture of an action or a check."""
         shots = (item.current for item in reversed(self.items) if item.kind in ("action", "check"))
         return next(filter(None, shots), None)
+
+
+def _repeats(reason: str, event: Event) -> bool:
+    if isinstance(event, events.CheckEvaluated):
+        return not event.held and event.description in reason
+    return isinstance(event, events.Missed) and str(event.miss).startswith(reason)
 
 
 @define
@@ -132,13 +142,18 @@ class _Open:
     result: StepResult | None = None
 
     def add(self, kind: ItemKind, event: Event) -> None:
-        compared = event if isinstance(event, Compared) else None
-        last = (
-            self.items[-1].compared if self.items and self.items[-1].kind == "comparison" else None
-        )
-        if last and kind in (("action", "check") if last.verdict.is_hit else ("miss",)):
-            compared = self.items.pop().compared
-        self.items.append(Item(kind, event, compared))
+        item = Item(kind, event, event if isinstance(event, Compared) else None)
+        if self.items and _leads_to(self.items[-1], kind):
+            before = self.items.pop()
+            item = Item(kind, event, before.compared, getattr(before.event, "point", None))
+        self.items.append(item)
+
+
+def _leads_to(item: Item, kind: ItemKind) -> bool:
+    """Whether ``item`` is only the first half of what an item of ``kind`` tells."""
+    if isinstance(item.event, Compared):
+        return kind in (("action", "check") if item.event.verdict.is_hit else ("miss",))
+    return kind == "check" and getattr(item.event, "verb", "") == "expect"
 
 
 def timeline(conversation: Iterable[Event]) -> list[StepRecord]:
