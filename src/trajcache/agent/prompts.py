@@ -32,7 +32,10 @@ _PIXELS = """\
 # The screen
 You see the screen as a picture, which is renewed after each turn. A `target` is a point "x,y" in \
 that picture's pixels, from its top left corner. Aim at the middle of the thing. To see what is \
-out of view, scroll."""
+out of view, scroll. There are no elements, which limits what follows: to read, look at the \
+picture; for a list or a checkbox, click; and `expect` has only the test "visible", which on later \
+runs requires the area around the point to look as it does now. Use that where the step's words \
+are shown at the point and have no value in them, and `judge` for any other check or capture."""
 
 _CALLS = """\
 # Calls
