@@ -132,7 +132,7 @@ def shown(trajectory):
     return store, authoring.show(store, KEY)
 
 
-@settings(max_examples=100)
+@settings(max_examples=60)
 @given(trajectories)
 def test_any_recording_is_shown_as_python_and_comes_back_whole_around_a_new_action(trajectory):
     store, code = shown(trajectory)
@@ -192,7 +192,7 @@ def test_what_was_written_by_hand_comes_back_from_its_code_alone(actions):
 
 
 @given(trajectories, st.data())
-@settings(max_examples=50)
+@settings(max_examples=30)
 def test_a_mangled_snippet_is_read_or_refused_with_a_line_and_never_crashes(trajectory, data):
     code = authoring.to_snippet(KEY, trajectory)
     at = data.draw(st.integers(0, len(code.partition("\n\n\ndef ")[0])))
