@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any, Protocol, Self, TypeVar, cast, get_args
 
 from trajcache.core.calls import Caller, call_here, drive
 from trajcache.core.elements import ElementBrowser
-from trajcache.core.errors import UsageError
+from trajcache.core.errors import TrajcacheError, UsageError
 from trajcache.core.events import Event, Noted
 from trajcache.core.model import Model
 from trajcache.core.secrets import Redactor, Value
@@ -218,7 +218,11 @@ class _Agent:
         status, reason = status_of(test.steps, self._passed, error)
         test.finish(status, self._context.redactor.text(reason))
         self.run = writer.finish()
-        write_run_reports(self.run)
+        try:
+            write_run_reports(self.run)
+        except TrajcacheError:
+            # A report never changes a result.
+            log.exception("The reports of run %s could not be written", self.run.id)
 
 
 class CachedAgent(_Agent):

@@ -38,7 +38,10 @@ class Camera:
             self._revealing, self._clean_since = False, time.monotonic()
         if quality == "any":
             await self._film(page)
-            if self._frame and self._arrived > self._clean_since + _PAINT:
+            since = max(self._clean_since + _PAINT, self._tabs.navigated_at)
+            if self._filming and self._arrived < since < time.monotonic():
+                await self._next_frame()
+            if self._frame and self._arrived > since:
                 return self._frame
         options = {"type": "png"} if quality == "exact" else {"type": "jpeg", "quality": 60}
         try:
@@ -84,5 +87,12 @@ class Camera:
         else:
             self._filming = page
 
+    async def _next_frame(self) -> None:
+        """The last frame is of the page before this one. The next is quicker than a screenshot."""
+        last, deadline = self._arrived, time.monotonic() + _PAINT
+        while self._arrived == last and time.monotonic() < deadline:
+            await self._tabs.wire.wait(deadline - time.monotonic())
+
     def _on_frame(self, frame: dict[str, Any]) -> None:
+        self._tabs.wire.wake()
         self._frame, self._arrived = frame["data"], time.monotonic()

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import time
 from collections.abc import Callable
 from contextlib import suppress
 from typing import Any
@@ -26,6 +27,7 @@ class Tabs:
         self.popups: list[Any] = []
         self.dialogs: list[SeenDialog] = []
         self.downloads: list[str] = []
+        self.navigated_at = 0.0
         self.heard_input = False
         """Whether input came from outside while we only waited: a person is there to answer dialogs."""
         self.waiting = False
@@ -73,6 +75,8 @@ class Tabs:
                 page.on(event, handler)
 
     def _on_navigated(self, frame: Any) -> None:
+        if frame.parent_frame is None:
+            self.navigated_at = time.monotonic()
         if self.traffic.note_navigation(frame):
             self.script.note_new_document(frame)
         self.wire.wake()

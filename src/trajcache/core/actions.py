@@ -23,6 +23,11 @@ Verb = Literal[
     "tool", "judge",
 ]  # fmt: skip
 LOOKING: frozenset[Verb] = frozenset({"expect", "read", "depends_on"})
+WITHOUT_A_TARGET: frozenset[Verb] = frozenset(
+    {"goto", "back", "reload", "switch_tab", "close_tab", "tool", "judge"}
+)
+TARGET_OPTIONAL: frozenset[Verb] = frozenset({"press", "type", "scroll", "expect"})
+_WITH_AN_ARGUMENT = "fill type select set_checked press upload goto switch_tab tool".split()
 
 Kind = Literal[
     # Controls. A link, a tab, a menu item and a clickable span are all "button".
@@ -194,6 +199,17 @@ class Action:
     page_pin: str = ""
     outcome: Outcome = Outcome()
     pre_check_snapshot: Snapshot | None = None
+
+    @property
+    def lacks(self) -> str | None:
+        """The field that its verb needs and that it does not have, as after a careless edit."""
+        needs = {
+            "target": self.verb not in (*WITHOUT_A_TARGET, *TARGET_OPTIONAL),
+            "argument": self.verb in _WITH_AN_ARGUMENT,
+            "condition": self.verb == "expect",
+            "to": self.verb == "drag",
+        }
+        return next((f for f, needed in needs.items() if needed and getattr(self, f) is None), None)
 
     @property
     def deciding_texts(self) -> list[str]:

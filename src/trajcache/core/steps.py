@@ -57,6 +57,7 @@ class StepResult:
     ``cost`` is in US dollars, and None if a model with no known price was called.
     ``saved_cost`` and ``saved_seconds`` compare a replay with its recording.
     ``checks`` counts the conditions evaluated; ``judged`` says that a model's word was taken.
+    Opening an address is not ``cacheable``: it is neither a hit nor a miss.
     """
 
     source: Source
@@ -76,3 +77,4 @@ class StepResult:
     cost: float | None = 0.0
     saved_cost: float | None = 0.0
     saved_seconds: float = 0.0
+    cacheable: bool = True

@@ -9,7 +9,7 @@ from typing import Literal
 from attrs import evolve, frozen
 
 from trajcache.core import templates
-from trajcache.core.actions import LOOKING, Action, Snapshot
+from trajcache.core.actions import LOOKING, WITHOUT_A_TARGET, Action, Snapshot
 from trajcache.core.addresses import path_fits, path_of
 from trajcache.core.browser import Command, Found, NotFound, Search, Wanted
 from trajcache.core.comparison import Comparison, Difference, Verdict
@@ -155,11 +155,7 @@ class _Choosing:
     def _way(action: Action) -> str:
         if points.is_at_a_point(action):
             return "point"
-        return (
-            "element"
-            if action.target or action.condition or action.verb in ("press", "type", "scroll")
-            else "none"
-        )
+        return "none" if action.verb in WITHOUT_A_TARGET else "element"
 
     def _refuse(self, trajectory: Trajectory, why: NotFound | str) -> Refusal:
         action, values = trajectory.actions[self._at], self._context.values
@@ -348,7 +344,6 @@ class _Choosing:
             },
             element=mask(found.element),
             differences=mask(differences),
-            typed_at=tuple(context.flow.typed_at),
             kind=context.kind,
             flow=context.settings.name,
             trajectory=trajectory.digest,

@@ -15,7 +15,7 @@ from trajcache.core.browser import Command, Found
 from trajcache.core.calls import Caller
 from trajcache.core.elements import ElementBrowser
 from trajcache.core.events import ActionPerformed, Event, Noted
-from trajcache.core.pictures import Picture, Point
+from trajcache.core.pictures import Picture
 from trajcache.core.secrets import Redactor, Secret, Value
 from trajcache.core.steps import Step, StepKey, StepKind
 from trajcache.core.wording import say_action
@@ -25,6 +25,7 @@ from trajcache.engine.meter import Meter
 from trajcache.engine.origins import Origins
 from trajcache.engine.settings import Settings
 from trajcache.engine.sources import Sources
+from trajcache.engine.typing_marks import TypingMarks
 from trajcache.engine.values import FlowValues
 
 
@@ -46,7 +47,7 @@ class FlowContext:
         self.origins = Origins(settings.allowed_origins, settings.base_url)
         self.lessons = Lessons(settings.store, call)
         self.verdicts: dict[object, Verdict] = {}
-        self.typed_at: deque[Point] = deque(maxlen=50)
+        self.typing = TypingMarks()
         self.earlier_steps: deque[str] = deque(maxlen=20)
         self.found_a_secret_late = False
         self.step_number = 0
@@ -69,6 +70,8 @@ class FlowContext:
         data = await self.browser.picture(
             quality, self.redactor.finds if len(self.redactor) else None
         )
+        if data and self.typing.has_secrets:
+            data = await self.call(self.typing.without_secrets, data)
         return Picture.of(data) if data else None
 
     async def evidence(self, quality: Literal["fresh", "any"] = "any") -> Picture | None:
@@ -192,6 +195,7 @@ class StepContext:
     ) -> None:
         """Count an action, and tell the listeners of it."""
         self.actions += 1
+        self.flow.typing.note(action)
         if self.flow.is_heard:
             values, snapshot = self.values, action.pre_check_snapshot
             self.flow.emit(

@@ -82,7 +82,7 @@ class FlowExecution:
                 )
                 await context.browser.effects()
                 context.report(action, "replay", began, None, await self.context.evidence())
-                return Ending("replay")
+                return Ending("replay", cacheable=False)
 
             return go, None
 
@@ -190,6 +190,7 @@ def _result(
     return evolve(
         result,
         model_calls=meter.calls,
+        cacheable=ending.cacheable,
         instruction=context.instruction,
         actions=context.actions,
         checks=context.checks,

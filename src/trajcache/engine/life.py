@@ -45,6 +45,7 @@ class Ending:
     trajectory: Trajectory | None = None
     status: StepStatus = "passed"
     reason: str = ""
+    cacheable: bool = True
 
 
 def _awaited(coroutine: Any) -> Any:
@@ -131,6 +132,9 @@ class Life:
         made = tuple(action.into for action in trajectory.actions if action.into)
         if not trajectory.actions:
             return "its trajectory has no actions"
+        for number, action in enumerate(trajectory.actions, 1):
+            if action.lacks:
+                return f"its action {number}, {action.verb}, has no {action.lacks}"
         if trajectory.actions[0].verb == "judge":
             return "no condition can express it, so a model must judge it each time"
         for name in trajectory.references:

@@ -9,7 +9,15 @@ from typing import Any
 from attrs import evolve
 
 from trajcache.core import templates
-from trajcache.core.actions import LOOKING, Action, Condition, NativeDialog, Target
+from trajcache.core.actions import (
+    LOOKING,
+    TARGET_OPTIONAL,
+    WITHOUT_A_TARGET,
+    Action,
+    Condition,
+    NativeDialog,
+    Target,
+)
 from trajcache.core.browser import Command, Found, NotFound, Search, Wanted
 from trajcache.core.elements import Effects, Survey
 from trajcache.core.errors import ActionError, NotDelivered, TargetMissing
@@ -26,9 +34,7 @@ from trajcache.engine.onlooker import Onlooker
 from trajcache.engine.replay import refuse_to_act_again, stop_if_fate_is_unknown
 from trajcache.engine.tools import call_tool, map_leaves, values_from
 
-_WITHOUT_A_TARGET = ("goto", "back", "reload", "switch_tab", "close_tab")
 _HARMLESS = (*LOOKING, "hover", "scroll", "judge", "switch_tab", "tool")
-_ON_THE_PAGE = ("press", "type", "scroll", "expect", "read", "depends_on")
 _SLICE = 1.0
 
 
@@ -57,12 +63,7 @@ class Recorder:
             raise ActionError(
                 f"A {context.kind} only observes. Make the {move.verb} a step of its own."
             )
-        if move.target is None and move.verb not in (
-            *_WITHOUT_A_TARGET,
-            *_ON_THE_PAGE,
-            "tool",
-            "judge",
-        ):
+        if move.target is None and move.verb not in (*WITHOUT_A_TARGET, *TARGET_OPTIONAL, *LOOKING):
             raise ActionError(f"{move.verb} needs a target.")
         if move.verb == "expect":
             for condition in checks.conditions_of(move.expectation or Expectation()):
@@ -111,7 +112,7 @@ class Recorder:
         began = time.perf_counter()
         survey = (
             None
-            if move.verb in _WITHOUT_A_TARGET
+            if move.verb in WITHOUT_A_TARGET
             else await self._survey(move.target, move, deadline)
         )
         if survey and move.verb == "select" and survey.handle and survey.options is None:
@@ -127,7 +128,7 @@ class Recorder:
         if survey:
             found = await self._ready(action, survey, deadline)
         picture = await self._picture(survey)
-        await context.perform(command, found, to)
+        await points.perform(context, action, command, found, to, picture)
         effects = await context.browser.effects()
         action = outcomes.with_outcome(action, effects, context.sources, watched)
         if move.verb in ("fill", "type") and not command.secret:
@@ -238,8 +239,9 @@ class Recorder:
 
     async def _judge(self, move: Move) -> MoveResult:
         context, said = self._context, reveal(move.text or "")
-        if context.kind == "do" or self.owed:
+        if context.kind == "do" or any(owed.test != "looks" for owed in self.owed):
             raise ActionError("This step cannot be answered by judgement. Use expect.")
+        self.owed = []
         context.judged = True
         self._notebook.write_judgement()
         if context.kind == "capture":

@@ -159,15 +159,8 @@ class Replay:
             context.keep(values_from(action.into, result) if action.into else {})
             self._note(action, began, None, choice.picture)
             return None
-        await context.perform(choice.command or self._command(action), found, choice.to)
-        snapshot = action.pre_check_snapshot
-        if (
-            action.verb in ("fill", "type")
-            and points.is_at_a_point(action)
-            and snapshot
-            and snapshot.coordinates
-        ):
-            context.flow.typed_at.append(snapshot.coordinates)
+        command = choice.command or self._command(action)
+        await points.perform(context, action, command, found, choice.to, choice.picture)
         try:
             return await self._await_the_outcome(action)
         finally:
