@@ -12,4 +12,6 @@ def runner(site, tmp_path, monkeypatch):
     monkeypatch.delenv("CI", raising=False)
     monkeypatch.setenv("SHOP_PASSWORD", shop.PASSWORD)
     (tmp_path / "pyproject.toml").touch()
-    return Runner(agent=shop.clerk, base_url=site.url, workers=0, timeout=1)
+    # Starting a browser takes longer than most of these tests, so one is left to close when idle.
+    monkeypatch.setattr("trajcache.flows.crew.close_idle_stages", lambda: None)
+    return Runner(agent=shop.clerk, base_url=site.url, workers=0, timeout=5)

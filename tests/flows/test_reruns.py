@@ -58,6 +58,7 @@ def test_a_renamed_file_refuses_the_whole_rerun(runner, site):
         runner.rerun(run)
     assert (site.items, len(runner.store.search())) == ([], 1)
     assert runner.rerun_refusal(run, test="a") is None
+    assert runner.rerun_refusal(run.only("a")) is None
     assert "no test called" in runner.rerun_refusal(run, test="z")
 
 

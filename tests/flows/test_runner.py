@@ -44,7 +44,7 @@ def test_each_way_of_going_wrong_has_its_status_and_is_torn_down_and_teaches_not
         stuck="Juggle now; Capture n: it; ## Teardown; Remove {n}; Remove C; Open /; Remove D",
         untidy="Add E; ## Teardown; Juggle now",
     )
-    run = runner.run("flows")
+    run = runner.replace(timeout=2).run("flows")
     assert statuses(run) == {"lost": "FAILED", "stuck": "BROKEN", "untidy": "BROKEN"}
     assert run.results[2].reason.startswith("Teardown: ")
     assert site.log == ["guest add A", "guest remove A", "guest remove D", "guest add E"]
@@ -214,6 +214,21 @@ def test_processes_take_a_closure_from_a_thread_with_a_page_and_report_live(runn
     ]
     assert (run.passed, site.items, seen) == (True, ["A", "B"], [(0, 1), (1, 2)])
     assert [t.status for playbook in store.list() for t in playbook.trajectories] == ["proven"]
+
+
+def test_two_workers_that_learn_one_step_at_once_both_keep_their_trajectory(runner, site):
+    site.pages["/elsewhere"] = site.pages["/"]
+    write(a="Add A", b="Open /elsewhere; Add A")
+    together = threading.Barrier(2)
+
+    def agent(task):
+        together.wait(60)
+        clerk(task)
+
+    # A barrier cannot be pickled, so these workers are threads.
+    assert runner.replace(agent=agent, workers=2).run().passed
+    (playbook,) = FolderStore("playbooks").list()
+    assert sorted(t.start.path for t in playbook.trajectories) == ["/", "/elsewhere"]
 
 
 def test_a_miss_in_cache_only_is_broken_and_names_the_nearest_playbook(runner, site):

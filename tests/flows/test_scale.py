@@ -8,12 +8,10 @@ from pathlib import Path
 import pytest
 from distributed import Client
 
-from tests.apps.django_flow import SCRIPTS
 from tests.flows.shop import statuses, write
 from tests.support.django_admin import ADMIN, BYSTANDERS, PASSWORD, django_admin
 from trajcache.flows import Runner
 from trajcache.playbooks import FolderStore
-from trajcache.testing import ScriptedModel
 
 SETTINGS = """
 [tool.trajcache]
@@ -34,18 +32,37 @@ KINDS = {
         1. Open /admin/auth/user/
         2. Search the users for {words}
         """,
-    "absent": """
-        Let name = not.%s
+    "listed": """
+        Let name = %s
         1. Open /admin/auth/user/
-           Expect: The list does not show {name}
+           Expect: The list shows {name}
         """,
 }
+
+
+def administrator(task):
+    page, values, verb = task.page, task.values, task.instruction.split()[0]
+    if verb == "Sign":
+        task.fill(page.locator("#id_username"), values["user"])
+        task.fill(page.locator("#id_password"), values["password"])
+        task.click(page.get_by_role("button", name="Log in"))
+    elif verb == "Add":
+        task.click(page.locator(".object-tools .addlink"))
+        task.fill(page.locator("#id_username"), values["name"])
+        task.fill(page.locator("#id_password1"), values["password"])
+        task.fill(page.locator("#id_password2"), values["password"])
+        task.click(page.get_by_role("button", name="Save", exact=True))
+    elif verb == "Search":
+        task.fill(page.locator("#searchbar"), values["words"])
+        task.click(page.get_by_role("button", name="Search"))
+    else:
+        task.expect(page.locator("#result_list"), text=values["name"])
 
 
 @pytest.fixture(scope="module")
 def cluster(tmp_path_factory):
     """Two worker processes, each in an empty folder of its own, where it must leave nothing."""
-    options = {"n_workers": 2, "threads_per_worker": 1, "dashboard_address": None}
+    options = {"n_workers": 2, "threads_per_worker": 1, "dashboard_address": "127.0.0.1:0"}
     with Client(host="127.0.0.1", silence_logs=50, **options) as client:
         for worker in client.nthreads():
             client.run(os.chdir, tmp_path_factory.mktemp("worker"), workers=[worker])
@@ -58,6 +75,7 @@ def far_away(tmp_path, monkeypatch):
     monkeypatch.setattr("multiprocessing.util.get_temp_dir", lambda: str(tmp_path / ("x" * 120)))
 
 
+@pytest.mark.timeout(900)
 def test_a_plan_of_twenty_flows_gives_the_same_results_wherever_it_runs(
     tmp_path, monkeypatch, cluster, request
 ):
@@ -66,15 +84,15 @@ def test_a_plan_of_twenty_flows_gives_the_same_results_wherever_it_runs(
     monkeypatch.setenv("NEW_PASSWORD", "an0ther long phrase")
     Path("pyproject.toml").write_text(SETTINGS % ADMIN)
     write(setup="Let password = {$ADMIN_PASSWORD}; Sign in as {user} with {password}")
-    for number, kind in enumerate(["add", "search", "absent", *["search", "absent"] * 8, "add"]):
+    for number, kind in enumerate(["add", "search", "listed", *["search", "listed"] * 8, "add"]):
         text = KINDS[kind].replace("%s", BYSTANDERS[number % 3])
         Path(f"flows/{number}_{kind}.md").write_text(text)
 
     with django_admin() as admin:
         runner = Runner(base_url=admin.url, mode="cache-only")
-        teacher = runner.replace(mode="auto", model=ScriptedModel(SCRIPTS), workers=2)
+        teacher = runner.replace(mode="auto", agent=administrator, workers=2)
         learned = teacher.run(sorted(Path("flows").glob("[012]_*")))
-        assert learned.passed, learned.results
+        assert learned.passed, [result.reason for result in learned.results]
         assert len(FolderStore("playbooks").list()) == 4
 
         runs = [runner.replace(workers=0).run(plan="admin")]

@@ -89,6 +89,5 @@ def _size_of(executor: Any) -> int:
     if executor is None:
         return min(os.cpu_count() or 1, _MOST_BY_DEFAULT)
     if hasattr(client := getattr(executor, "_client", None), "nthreads"):
-        # A cluster that scales by demand needs more work than it has workers.
-        return max(sum(client.nthreads().values()), 1) * 2  # type: ignore[union-attr]
+        return sum(client.nthreads().values()) or _UNKNOWN_SIZE  # type: ignore[union-attr]
     return getattr(executor, "_max_workers", None) or _UNKNOWN_SIZE

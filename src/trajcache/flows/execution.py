@@ -5,10 +5,10 @@ from __future__ import annotations
 import threading
 import time
 from contextlib import suppress
-from typing import Any
+from typing import Any, Literal
 
 from attrs import evolve
-from playwright.sync_api import BrowserContext, Page
+from playwright.sync_api import BrowserContext, Error, Page
 
 from trajcache.cached_agent import CachedAgent
 from trajcache.core import templates
@@ -29,6 +29,7 @@ from trajcache.flows.stage import Stage
 from trajcache.flows.statements import FlowStep, is_address
 from trajcache.flows.variables import Values
 from trajcache.runs import Status, status_of
+from trajcache.runs.errors import explain, first_line
 
 
 class _Journal:
@@ -185,7 +186,11 @@ class Execution:
         assert page is not None
         address = address or job.base_url
         if address and not first.is_address:
-            page.goto(address)
+            try:
+                page.goto(address)
+            except Error as error:
+                cause = first_line(error.message).removeprefix("Page.goto: ")
+                raise BrowserError(f"The app cannot be opened. Is it running? {cause}") from error
         self._agent = CachedAgent(
             page,
             name=job.name,
@@ -217,7 +222,7 @@ class Execution:
         try:
             agent.finish(passed=passed)
         except Exception as error:
-            self._note("error", status_of((), False, error)[1])
+            self._note("error", explain(error))
 
     def _bequest(self) -> Inheritance:
         values = self._values.handed_on() if self._agent else self._job.inheritance.values
@@ -241,7 +246,7 @@ class Execution:
         assert self._agent is not None
         return self._agent.macro(name)
 
-    def _note(self, level: Any, message: str) -> None:
+    def _note(self, level: Literal["info", "warning", "error"], message: str) -> None:
         self._journal.emit(Noted(level, self._masked(message)))
 
     def _masked(self, text: str) -> str:

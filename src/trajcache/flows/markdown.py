@@ -68,7 +68,7 @@ class _Reader:
         self._end_section()
 
     def _line(self, number: int, indent: int, text: str, below: str) -> None:
-        if "|" in text and (self.table or re.fullmatch(r"[ :]*(\|[ :]*)?-[-|: ]*\|[-|: ]*", below)):
+        if "|" in text and (self.table or re.fullmatch(r"[ :]*(\|[ :]*)?-[-: ]*\|[-|: ]*", below)):
             cells = re.split(r"(?<!\\)\|", text.removeprefix("|"))
             cells = [re.sub(r"<br ?/?>", "\n", cell).replace("\\|", "|") for cell in cells]
             self.table.append((number, cells))

@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 import io
+import os
 import pickle
 import sys
 from functools import cache
-from importlib.machinery import PathFinder
-from types import FunctionType
+from itertools import accumulate
+from types import FunctionType, ModuleType
 from typing import Any, Generic, TypeVar, cast
 
 import cloudpickle
@@ -18,21 +19,29 @@ T = TypeVar("T")
 
 
 @cache
-def _is_importable(module: str) -> bool:
-    """False for a module that was loaded by its path, as pytest can load a test file."""
-    top = module.partition(".")[0]
-    if top in sys.stdlib_module_names or top == "__main__" or module not in sys.modules:
-        return True
-    finders = [f for f in sys.meta_path if "pytest" not in type(f).__module__] or [PathFinder]
-    return any(finder.find_spec(top, None) for finder in finders)
+def _only_here(name: str) -> bool:
+    """Whether a module was loaded by its path, as pytest can load a test file."""
+    file = getattr(sys.modules.get(name), "__file__", None)
+    if file is None or name == "__main__" or name.partition(".")[0] in sys.stdlib_module_names:
+        return False
+    finders = [finder for finder in sys.meta_path if hasattr(finder, "find_spec")]
+    spec = None
+    for level in accumulate(name.split("."), lambda above, part: f"{above}.{part}"):
+        path = list(spec.submodule_search_locations or ()) if spec else None
+        spec = next(filter(None, (finder.find_spec(level, path) for finder in finders)), None)
+        if spec is None:
+            return True
+    return spec is None or os.path.realpath(spec.origin or "") != os.path.realpath(file)
 
 
 class _Packer(cloudpickle.Pickler):  # type: ignore[misc]
     def reducer_override(self, value: Any) -> Any:
         if isinstance(value, Picture):
             return Picture, (value.name, value.read())
-        if isinstance(value, FunctionType | type) and not _is_importable(value.__module__ or ""):
-            cloudpickle.register_pickle_by_value(sys.modules[value.__module__])
+        if isinstance(value, FunctionType | type | ModuleType):
+            home = value.__name__ if isinstance(value, ModuleType) else value.__module__
+            if isinstance(home, str) and _only_here(home):
+                cloudpickle.register_pickle_by_value(sys.modules[home])
         return super().reducer_override(value)
 
 

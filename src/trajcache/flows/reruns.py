@@ -35,11 +35,10 @@ def plan_rerun(
 ) -> Order:
     """``built`` holds the run's flows that had no file, by test id. Raises ``RerunRefused``."""
     tests = _chosen(run, only_failed, test)
-    files = {entry.id: source_of(run, entry, settings.directory) for entry in run.entries}
+    others = [entry for entry in run.entries if entry.role != "test"]
+    files = {entry.id: source_of(run, entry, settings.directory) for entry in (*tests, *others)}
     homes = {home for t in tests if (file := files[t.id]) for home in file.parents}
-    hooks = [
-        e for e in run.entries if e.role != "test" and (f := files[e.id]) and f.parent in homes
-    ]
+    hooks = [e for e in others if (f := files[e.id]) and f.parent in homes]
     if gone := [e.file for e in (*tests, *hooks) if (file := files[e.id]) and not file.is_file()]:
         names = list(dict.fromkeys(map(str, gone)))
         more = f" and {len(names) - 3} more" * (len(names) > 3)

@@ -169,7 +169,10 @@ class Runner:
     def _relaunch(
         self, run: Run | str, only_failed: bool, test: str | Entry | None, device: str | None
     ) -> Launch:
-        run = self.store.get(run) if isinstance(run, str) else Run(run.folder)
+        if isinstance(run, str):
+            run = self.store.get(run)
+        elif run.narrowed_to or run.state == "running":
+            run, test = Run(run.folder), test or run.narrowed_to
         built = self._built.get(run.folder, {})
         order = plan_rerun(
             run, self.settings, built, only_failed=only_failed, test=test, device=device

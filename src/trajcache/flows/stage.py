@@ -15,12 +15,13 @@ from functools import partial
 from queue import Empty, SimpleQueue
 from typing import Any, TypeVar
 
-from playwright.sync_api import Browser, BrowserContext, Playwright, sync_playwright
+from playwright.sync_api import Browser, BrowserContext, Error, Playwright, sync_playwright
 
 from trajcache.browsers.chromium import launch_options
 from trajcache.core.errors import BrowserError
 from trajcache.flows.settings import Device
 from trajcache.flows.strict import did_you_mean
+from trajcache.runs.errors import first_line
 
 T = TypeVar("T")
 
@@ -53,7 +54,10 @@ class Stage:
         self._shut()
         self._playwright = sync_playwright().start()
         options = _options(self._playwright, device, storage_state)
-        self._browser, self._made_for = _browser(self._playwright, device, headed), wanted
+        try:
+            self._browser, self._made_for = _browser(self._playwright, device, headed), wanted
+        except Error as error:
+            raise BrowserError(_no_browser(device, headed, error)) from error
         return self._browser.new_context(**options)
 
     def _serve(self) -> None:
@@ -117,6 +121,15 @@ def _browser(playwright: Playwright, device: Device, headed: bool) -> Browser:
     if device.endpoint.startswith("http") or "/devtools/" in device.endpoint:
         return engine.connect_over_cdp(device.endpoint, timeout=30_000)
     return engine.connect(device.endpoint, timeout=30_000)
+
+
+def _no_browser(device: Device, headed: bool, error: Error) -> str:
+    cause = first_line(error.message)
+    if device.endpoint:
+        return f"The device's browser cannot be reached. Check its endpoint. {cause}"
+    if headed and "XServer" in error.message:
+        return "There is no display to show the browser on. Run it without headed, or in xvfb-run."
+    return f"The browser did not start. Try `playwright install {device.engine}`. {cause}"
 
 
 def _options(playwright: Playwright, device: Device, storage_state: Any) -> dict[str, Any]:

@@ -260,6 +260,11 @@ class Run:
         narrowed.__dict__["_opened"] = self._opened
         return narrowed
 
+    @property
+    def narrowed_to(self) -> str | None:
+        """The id of its one test, if it came from ``only``."""
+        return self._only
+
     def find(self, test: str) -> Entry:
         """The entry with this id, or else the only one with this name."""
         found = [entry for entry in self.entries if entry.id == test]
