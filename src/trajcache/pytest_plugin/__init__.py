@@ -50,15 +50,17 @@ def cached_agent_args() -> dict[str, Any]:
 
 @pytest.fixture
 def cached_agent(
-    page: Any, cached_agent_args: dict[str, Any], request: pytest.FixtureRequest
+    page: Any,
+    base_url: str | None,
+    cached_agent_args: dict[str, Any],
+    request: pytest.FixtureRequest,
 ) -> Iterator[CachedAgent]:
     """A ``CachedAgent`` on ``page``. What it learns is saved only if the test passes."""
     from trajcache import TrajcacheError
 
     marks = reversed(list(request.node.iter_markers("cached_agent_args")))
     arguments = cached_agent_args | {k: v for mark in marks for k, v in mark.kwargs.items()}
-    if request.config.pluginmanager.hasplugin("base_url") and "base_url" not in arguments:
-        arguments["base_url"] = request.getfixturevalue("base_url") or None
+    arguments.setdefault("base_url", base_url or None)
     try:
         attempt = _attempt(request.node)
         agent = attempt.begin(page, arguments)

@@ -53,9 +53,10 @@ class Attempt:
         self._called = False
 
     def begin(self, page: Any, given: Mapping[str, Any]) -> CachedAgent:
-        arguments = {"name": self._writer.entry.name} | self._invocation.arguments(given)
-        self._playbooks = arguments["playbooks"] = _HeldBack(arguments["playbooks"])
-        self._agent = CachedAgent(page, **arguments | {"journal": self, "runs": None})
+        arguments = self._invocation.arguments({"name": self._writer.entry.name, **given})
+        self._playbooks = _HeldBack(arguments["playbooks"])
+        arguments |= {"playbooks": self._playbooks, "journal": self, "runs": None}
+        self._agent = CachedAgent(page, **arguments)
         return self._agent
 
     def emit(self, event: Event) -> None:

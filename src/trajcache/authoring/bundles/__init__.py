@@ -1,0 +1,1 @@
+"""Flows and their playbooks as one file, for another project to verify and install."""

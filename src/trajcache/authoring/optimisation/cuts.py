@@ -1,0 +1,67 @@
+"""What can be cut from the trajectories that a run used."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+
+from attrs import evolve, frozen
+
+from trajcache.authoring.optimisation.shortening import shortened
+from trajcache.core.events import ActionPerformed, StepFinished
+from trajcache.core.playbook import Playbook, Trajectory
+from trajcache.core.steps import StepKey
+from trajcache.runs import Phase, Run
+
+
+@frozen
+class Cut:
+    """A trajectory, and a shorter one to take its place."""
+
+    key: StepKey
+    long: Trajectory
+    short: Trajectory
+
+    @property
+    def dropped(self) -> int:
+        return len(self.long.actions) - len(self.short.actions)
+
+    def apply(self, playbook: Playbook | None) -> Playbook | None:
+        """``restore`` brings back what was proven before."""
+        if playbook is None:
+            return None
+        others = tuple(t for t in playbook.trajectories if not t.does_the_same_as(self.long))
+        was_proven = any(t.status == "proven" for t in playbook.trajectories if t not in others)
+        replaced = playbook.trajectories if was_proven else playbook.replaced
+        return evolve(playbook, trajectories=others, replaced=replaced).adding(self.short)
+
+    def is_proven_in(self, playbook: Playbook | None) -> bool:
+        known = playbook.trajectories if playbook else ()
+        return any(t.status == "proven" and t.does_the_same_as(self.short) for t in known)
+
+
+def cuts_in(run: Run) -> list[Cut]:
+    """A trajectory that was used more than once is cut only if each use allows the same cut."""
+    found: dict[tuple[StepKey, str], list[Cut]] = defaultdict(list)
+    for phase in run.phases:
+        for key, trajectory, addresses in _executions(phase):
+            cut = Cut(key, trajectory, shortened(key.text, trajectory, addresses))
+            found[key, trajectory.digest].append(cut)
+    agreed = (cuts[0] for cuts in found.values() if len({c.short.digest for c in cuts}) == 1)
+    return [cut for cut in agreed if cut.dropped]
+
+
+def _executions(phase: Phase) -> Iterator[tuple[StepKey, Trajectory, Sequence[str]]]:
+    """Each do step's trajectory, with the address before each action and after the last."""
+    events = [*phase.events(ActionPerformed, StepFinished)]
+    performed: dict[int, list[ActionPerformed]] = defaultdict(list)
+    for event in events:
+        if isinstance(event, ActionPerformed):
+            performed[event.step].append(event)
+    for event in events:
+        if isinstance(event, StepFinished) and event.trajectory and event.result.kind == "do":
+            own, following = performed[event.step], performed[event.step + 1][:1]
+            # An interruption's actions are among the events, and not in the trajectory.
+            tallies = [each.verb for each in own] == [a.verb for a in event.trajectory.actions]
+            addresses = [each.url for each in (*own, *following)] if tallies else []
+            yield StepKey.of("do", event.result.text), event.trajectory, addresses

@@ -1,0 +1,47 @@
+// Lets a person pick an element. Until stop(), the mouse's buttons do not reach the page.
+() => {
+  const listening = new AbortController();
+  const options = { capture: true, signal: listening.signal };
+  const picker = { element: null, selection: "", stop };
+  let highlight = null;
+
+  function stop() {
+    listening.abort();
+    highlight?.cancel();
+  }
+
+  addEventListener(
+    "pointermove",
+    (event) => {
+      highlight?.cancel();
+      // An animation shows the choice and leaves the document as it is.
+      const look = { outline: "2px solid #d6336c", outlineOffset: "-2px" };
+      highlight = event.composedPath()[0].animate?.([look, look], { fill: "forwards" });
+    },
+    options,
+  );
+
+  for (const type of ["pointerdown", "mousedown", "pointerup", "mouseup", "click", "dblclick"]) {
+    addEventListener(
+      type,
+      (event) => {
+        event.stopImmediatePropagation();
+        const target = event.composedPath()[0];
+        // Elsewhere the button going down is left alone, so that a drag can select text.
+        if (type === "click" || target.closest?.("select")) event.preventDefault();
+        // A disabled control gets pointer events, but no click.
+        if (type !== "pointerup") return;
+        const selection = getSelection();
+        const selected = selection.toString().trim();
+        const around = selected && selection.getRangeAt(0).commonAncestorContainer;
+        const element = around ? (around.nodeType === 1 ? around : around.parentElement) : target;
+        // The click that follows must still be swallowed.
+        setTimeout(() => Object.assign(picker, { element, selection: selected }), 50);
+      },
+      options,
+    );
+  }
+
+  getSelection()?.removeAllRanges();
+  return picker;
+};
