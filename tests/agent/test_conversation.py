@@ -179,6 +179,11 @@ def test_a_model_that_did_nothing_is_asked_for_evidence_unless_the_step_is_optio
     assert len(passing.requests) == 1
 
 
+@pytest.mark.parametrize("kind", ["check", "capture"])
+def test_an_optional_check_or_capture_may_end_with_no_answer(kind):
+    assert PaperTask(kind=kind, optional=True).done_by(says()) == []
+
+
 def test_several_calls_run_in_order_until_one_fails_and_the_page_is_shown_once():
     def react(move):
         task.page = Observation(text=f'[e9] text "after {move.target}"')

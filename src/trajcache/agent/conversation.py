@@ -146,7 +146,7 @@ class _Conversation:
     def _finish(self, reply: Reply) -> None:
         task = self._task
         if answers := _ANSWERS.get(task.kind):
-            if self._verbs.isdisjoint(answers):
+            if self._verbs.isdisjoint(answers) and not task.optional:
                 raise ActionError(f"the {task.kind} has no answer yet. Call {answers[0]}, or fail.")
         elif self._verbs and any(call.name not in ("done", *LOOKING) for call in reply.tool_calls):
             raise ActionError("see the result of your actions first. If it is right, call done.")
