@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import os
 import random
 import re
 import time
@@ -60,14 +61,17 @@ def post(url: str, headers: Mapping[str, str], body: Any, *, timeout: float, ret
 
 
 @cache
-def _client() -> httpx.Client:
+def _client(process: int) -> httpx.Client:
+    """One per process: a forked worker must not share its parent's connections."""
     return httpx.Client(headers={"content-type": "application/json", "user-agent": "trajcache"})
 
 
 def _post_once(url: str, headers: Mapping[str, str], content: bytes, timeout: float) -> Any:
     patience = httpx.Timeout(timeout, connect=min(timeout, 10))
     try:
-        response = _client().post(url, headers=headers, content=content, timeout=patience)
+        response = _client(os.getpid()).post(
+            url, headers=headers, content=content, timeout=patience
+        )
     except httpx.RequestError as error:
         raise Failure(f"{type(error).__name__}: {error}") from None
     try:
