@@ -11,7 +11,7 @@ parser.add_argument("data", type=Path)
 parser.add_argument("--at", default="+60+50")
 parser.add_argument("--traded", action="store_true", help="Save and Void trade places")
 parser.add_argument("--question", default="Save this customer?")
-parser.add_argument("--refuse", action="store_true", help="it saves nothing, and says so")
+parser.add_argument("--status", default="Done", help="what it says once it has saved")
 options = parser.parse_args()
 
 root = tk.Tk()
@@ -30,10 +30,9 @@ fields["City"].insert(0, "Unknown")
 
 
 def keep(what):
-    if not options.refuse:
-        with options.data.open("a") as file:
-            print(json.dumps([what, *(field.get() for field in fields.values())]), file=file)
-    status["text"] = "Refused" if options.refuse else "Done"
+    with options.data.open("a") as file:
+        print(json.dumps([what, *(field.get() for field in fields.values())]), file=file)
+    status["text"] = options.status
 
 
 def confirm():

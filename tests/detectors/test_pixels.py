@@ -1,5 +1,8 @@
+import random
+
 import pytest
 from attrs import evolve
+from PIL import Image
 
 from tests.detectors.drawn import Drawing, comparing
 from tests.detectors.pairs import pairs
@@ -95,6 +98,38 @@ def test_a_pale_selection_that_moves_to_the_next_row_is_not_taken_for_a_hover():
         return drawing.button(100, 240, "Delete")
 
     assert detect(comparing(listing(0), listing(1), (160, 260))).answer == "unsure"
+
+
+def test_a_large_tile_may_be_hovered_but_a_swatch_may_not_change_colour():
+    def tile(fill, label):
+        return Drawing().box(100, 100, 200, 140, fill).text(170, 160, label)
+
+    assert detect(comparing(tile("#eee", "Orders"), tile("#bcd", "Orders"), (200, 170)))
+    assert not detect(comparing(tile("#d22", ""), tile("#22d", ""), (200, 170)))
+
+
+@pytest.mark.parametrize("place", [(230, 170), (200, 300), (600, 380)])
+def test_a_dialog_is_followed_and_read_over_a_busy_wallpaper(place):
+    def desktop(x, y, question):
+        drawing, grain = Drawing(), random.Random(1).randbytes(160 * 100)
+        drawing.image.paste(Image.frombytes("L", (160, 100), grain).resize((1000, 640)))
+        return (
+            drawing.box(x, y, 300, 120, "white")
+            .text(x + 3, y + 2, question)
+            .button(x + 20, y + 60, "Yes")
+        )
+
+    then = desktop(200, 150, "Archive it?")
+
+    assert detect(comparing(then, desktop(*place, "Archive it?"), (280, 230)))
+    assert not detect(comparing(then, desktop(*place, "Erase it?"), (280, 230)))
+
+
+def test_a_heading_that_has_scrolled_out_of_sight_is_unsure():
+    then = Drawing().text(20, 20, "Ann Lee").button(100, 300, "Deactivate")
+    now = Drawing().button(100, 240, "Deactivate")
+
+    assert detect(comparing(then, now, (160, 320))).answer == "unsure"
 
 
 def test_a_row_that_has_been_struck_out_is_not_a_hit():

@@ -57,7 +57,7 @@ class Assessment:
         around = self._around
         others = (
             label
-            for label in self._changes.labels(around.screen)
+            for label in self._changes.labels(around.screen, around.panel)
             if around.bears_on_it(label.box) and not around.is_target(label.box)
         )
         return around.target is not None and all(
@@ -75,7 +75,7 @@ class Assessment:
         around = self._around
         redrawn: list[Label] = []
         elsewhere: list[Label] = []
-        for label in self._changes.labels(around.target or around.screen):
+        for label in self._changes.labels(around.target or around.screen, around.panel):
             if not around.bears_on_it(label.box) or around.is_in_the_tray(label.box):
                 elsewhere.append(label)
             elif label.likeness.kind == "redrawn":
@@ -104,14 +104,15 @@ class Assessment:
 
     def _is_twin(self, label: Label) -> bool:
         """Whether the target's name has turned up in a second place."""
-        if (name := self._around.name) is None or label.box.width < name.shape[1] - 2:
+        if self._around.name is None:
             return False
+        own_place, name = self._around.name
         size = Box.of(name)
         marks, _ = labels.split(np.pad(label.now, 2, mode="edge"))
         for box in labels.group(marks):
             place = size.moved(label.box.left + box.left - 2, label.box.top + box.top - 2)
             as_large = abs(box.width - size.width) <= 2 and abs(box.height - size.height) <= 2
-            if as_large and self._around.screen.holds(place):
+            if as_large and self._around.screen.holds(place) and not place.meets(own_place):
                 likeness = compare(name, self._now.grey[place.slices], np.zeros(name.shape, bool))
                 if likeness.kind != "changed":
                     return label.likeness.kind == "changed"
@@ -128,16 +129,17 @@ class Assessment:
         return not panel.grown(8).holds(before) and label.likeness.kind == "changed"
 
     def _about_paint(self) -> Verdict | None:
-        target = self._around.target
-        tallest = max(LINE, target.height + 16 if target else 0)
+        around = self._around
         hovers: list[Repaint] = []
         for repaint in self._changes.repaints():
-            box, large = repaint.box, repaint.box.height > tallest
-            if not self._around.bears_on_it(box) or (large and repaint.strength <= _TINT):
+            box = repaint.box
+            large = box.height > LINE + 16 and not around.is_its_control(box)
+            if not around.bears_on_it(box) or (large and repaint.strength <= _TINT):
                 continue
-            if self._around.is_target(box) and large:
+            if around.is_target(box) and large:
                 return Verdict.miss("the target is covered or dimmed")
-            if self._around.is_target(box) and not self._exact:
+            # Where there is no label to know the target by, its colour is all there is.
+            if around.is_target(box) and not (self._exact or around.is_blank):
                 continue
             mild = not large and repaint.strength <= _HOVER and not self._exact
             if not (mild and all(_is_one_hover(repaint, other) for other in hovers)):

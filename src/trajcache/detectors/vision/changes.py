@@ -61,8 +61,11 @@ class Changes:
     def _cells(self) -> Array:
         return pooled(self._differs, _CELL)
 
-    def labels(self, start: Box) -> Iterator[Label]:
-        """The labels that have differing pixels, those around ``start`` first."""
+    def labels(self, start: Box, panel: Box | None = None) -> Iterator[Label]:
+        """The labels that have differing pixels, those around ``start`` first.
+
+        What is in ``panel`` is never one label with what lies behind it.
+        """
         areas = Shapes(spread(self._cells > 0, 7, 3)).boxes
         screen = Box.of(self._differs)
         seen: set[Box] = set()
@@ -78,7 +81,10 @@ class Changes:
             # An edge is marked on one of its two sides, and a border has both.
             framing[:-1] |= framing[1:]
             framing[:, :-1] |= framing[:, 1:]
-            found = {box.moved(area.left, area.top): box.slices for box in labels.group(marks)}
+            inside = np.zeros_like(marks)
+            inside[(panel or screen).grown(-2).moved(-area.left, -area.top).slices] = True
+            boxes = labels.group(marks & inside) + labels.group(marks & ~inside)
+            found = {box.moved(area.left, area.top): box.slices for box in boxes}
             for box in sorted(found.keys() - seen, key=lambda box: (start.distance(box), box)):
                 if differs[at := found[box]].any():
                     seen.add(box)

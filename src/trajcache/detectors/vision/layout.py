@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable, Iterable
+
 import numpy as np
 
 from trajcache.core.pictures import Point
@@ -89,7 +91,10 @@ def panels_at(grey: Array, point: Point, control: Box) -> tuple[Box, Box]:
     ]
     lefts = [side for side in sides if side.left <= point.x]
     rights = [side for side in sides if side.left > point.x]
-    panels = [left | right for left in lefts[-64:] for right in rights[:64] if _level(left, right)]
+    pairs = [(left, right) for left in lefts[-64:] for right in rights[:64]]
+    panels = [left | right for left, right in pairs if _level(left, right)]
+    # A dialog may cover one corner of a window.
+    panels = panels or [left | right for left, right in pairs if _level(left, right, ends=any)]
     if not panels:
         dividers = [side for side in sides if side.height > screen.height / 2]
         left = max((side.left for side in dividers if side in lefts), default=0)
@@ -105,5 +110,5 @@ def panels_at(grey: Array, point: Point, control: Box) -> tuple[Box, Box]:
     return nearest, outermost | nearest
 
 
-def _level(one: Box, other: Box) -> bool:
-    return abs(one.top - other.top) <= _CORNER and abs(one.bottom - other.bottom) <= _CORNER
+def _level(one: Box, other: Box, ends: Callable[[Iterable[bool]], bool] = all) -> bool:
+    return ends(abs(gap) <= _CORNER for gap in (one.top - other.top, one.bottom - other.bottom))

@@ -10,7 +10,7 @@ from trajcache.detectors.vision.boxes import Array, Box
 from trajcache.detectors.vision.expected import expect
 from trajcache.detectors.vision.layout import LINE, control_at, panels_at
 from trajcache.detectors.vision.screens import Shot
-from trajcache.detectors.vision.shift import find_shift
+from trajcache.detectors.vision.shift import STILL, find_shift
 
 _NEAR = 120
 """Within this many pixels of the target a change counts, whichever panel it is in."""
@@ -34,19 +34,33 @@ class Surroundings:
             inner, outer = panels_at(then.grey, recorded, target)
             row = _row(then, target, inner)
         self.shift = across, down = find_shift(then, now, target, inner)
-        self.expected = expect(then, now, self.shift, row, page=inner == whole or across == 0)
         self.point = recorded and Point(recorded.x + across, recorded.y + down)
         self.target = target and target.moved(across, down)
+        self._is_a_page = inner.height >= whole.height
+        if row and self.shift != STILL and not self._is_a_page and self._has_moved(inner):
+            row |= inner.grown(2)
+        self.expected = expect(then, now, self.shift, row, page=self._is_a_page)
         self._control = control
         self._needed = inner
-        if target and row and inner.height > whole.height / 2:
-            self._needed = (target.grown(_NEAR) | row) & inner
-        self._inner = self.screen if inner == whole else self._placed(inner)
-        self._outer = self.screen if outer == whole else self._placed(outer) | self._inner
+        if target and inner.height > whole.height / 2:
+            self._needed = inner & inner._replace(bottom=target.bottom + _NEAR)
+        self.panel = self.screen if inner == whole else self._reach_of(inner)
+        self._outer = self.screen if outer == whole else self._reach_of(outer) | self.panel
+
+    def _has_moved(self, panel: Box) -> bool:
+        """Whether the panel's own sides have come along with the point."""
+        if not (self.point and self.target and self.screen.holds(Box.at(self.point))):
+            return False
+        found, _ = panels_at(self._now.grey, self.point, self.target)
+        return all(abs(a - b) <= 8 for a, b in zip(found, panel.moved(*self.shift), strict=True))
 
     def _placed(self, recorded: Box) -> Box:
         has_moved = self.expected.moved.grown(24).holds(recorded)
         return recorded.moved(*self.shift) if has_moved else recorded
+
+    def _reach_of(self, panel: Box) -> Box:
+        """Where a panel is now. One that is not seen to have moved may be in either place."""
+        return self._placed(panel) | panel.moved(*self.shift)
 
     def field_at(self, typed: Point) -> Box | None:
         """The inside of the field that was at a recorded place."""
@@ -60,20 +74,29 @@ class Surroundings:
         return self._placed(field)
 
     @cached_property
-    def name(self) -> Array | None:
-        """The pixels of the recorded label that is nearest to the point."""
+    def name(self) -> tuple[Box, Array] | None:
+        """The place and the recorded pixels of the label that is nearest to the point."""
         if self._recorded is None:
             return None
         spot = Box.at(self._recorded)
         area = spot.grown(240, 48) & Box.of(self._then.grey)
         marks, _ = labels.split(self._then.grey[area.slices])
         found = [box.moved(area.left, area.top) for box in labels.group(marks) if box.area > 64]
-        return self._then.grey[min(found, key=spot.distance).slices] if found else None
+        nearest = min(found, key=spot.distance, default=None)
+        return nearest and (nearest.moved(*self.shift), self._then.grey[nearest.slices])
+
+    @cached_property
+    def is_blank(self) -> bool:
+        """Whether the target is a control with nothing in it: an empty field, or a swatch."""
+        return bool(self._control and not self._then.edges[self._control.grown(-3).slices].any())
+
+    def is_its_control(self, box: Box) -> bool:
+        return bool(self._control and self._control.moved(*self.shift).grown(12).holds(box))
 
     def has_lost_its_field(self) -> bool:
         """Whether an empty control, which has no label to be missed by, has lost its borders."""
         control = self._control
-        if not (control and self.point) or self._then.edges[control.grown(-3).slices].any():
+        if not (control and self.point and self.is_blank):
             return False
         found = control_at(self._now.grey, self.point)
         return not (
@@ -83,9 +106,11 @@ class Surroundings:
         )
 
     def is_cut_off(self) -> bool:
-        """Whether something recorded in the target's dialog, or close to it, is out of sight."""
-        needed = self._needed if self.target else self._needed & self.expected.moved
-        seen = self.screen.moved(-self.shift[0], -self.shift[1])
+        """Whether something recorded in the target's dialog, or above it, is out of sight."""
+        needed, seen = self._needed, self.screen
+        if self.shift != STILL and self._is_a_page:
+            needed, seen = needed & self.expected.moved, self.expected.arrived
+        seen = seen.moved(-self.shift[0], -self.shift[1])
         if not needed.area or seen.holds(needed):
             return False
         marks, _ = labels.split(self._then.grey[needed.slices])
@@ -105,7 +130,7 @@ class Surroundings:
         """Whether a change in ``box`` may change what the action means."""
         near = self._is_within(_NEAR, box)
         if self.expected.is_uncovered(box):
-            return self._inner.holds(box) and (near or self.expected.arrived.holds(box))
+            return self.panel.holds(box) and (near or self.expected.arrived.holds(box))
         return near or self._is_on_its_row(box) or self._outer.meets(box)
 
     def is_in_the_tray(self, box: Box) -> bool:
@@ -118,19 +143,22 @@ class Surroundings:
         """Whether a time in ``box`` would be a clock, and not part of a heading or a question."""
         if self._is_on_its_row(box):
             return False
-        if not self._inner.holds(box):
+        if not self.panel.holds(box):
             return not self._is_within(LINE, box) and not self._outer.grown(0, -LINE).holds(box)
         # A clock that stayed while the page moved is also missed where it would have gone.
         places = [box]
         if self.expected.arrived.holds(box):
             places.append(box.moved(-self.shift[0], -self.shift[1]))
-        panel = self._inner if self.target else panels_at(self._now.grey, box.centre, box)[0]
+        is_only_a_time = box.width <= 8 * box.height
+        if is_only_a_time and self.target and not self._is_within(_FAR, box):
+            return True
+        panel = self.panel if self.target else panels_at(self._now.grey, box.centre, box)[0]
         is_close = self.point and Box.at(self.point).distance(box) < _NEAR
         if is_close or all(map(panel.grown(0, -LINE).holds, places)):
             return False
         middle = panel.centre
         where_headings_are = box.left < middle.x and box.top < middle.y
-        return not where_headings_are or box.width <= 6 * box.height
+        return not where_headings_are or is_only_a_time
 
 
 def _target(point: Point, control: Box | None) -> Box:
