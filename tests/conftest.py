@@ -14,7 +14,10 @@ settings.load_profile("seeded")
 
 @pytest.fixture(scope="session")
 def browser_type_launch_args(browser_type_launch_args):
-    return {**browser_type_launch_args, **launch_options()}
+    return {
+        **browser_type_launch_args,
+        **launch_options(headed=browser_type_launch_args.get("headless") is False),
+    }
 
 
 @pytest.fixture

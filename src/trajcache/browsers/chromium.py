@@ -15,18 +15,21 @@ _NAMES = ("chromium", "chromium-browser", "google-chrome", "google-chrome-stable
 _QUIET = ("--disable-background-networking", "--disable-component-update", "--disable-sync")
 
 
-def _on_this_machine() -> str | None:
+def _on_this_machine(headed: bool = False) -> str | None:
+    # The shell starts and opens pages several times faster, and is what Playwright itself would use.
+    names = _NAMES if headed else ("chromium-headless-shell", *_NAMES)
     return os.environ.get("TRAJCACHE_CHROMIUM") or next(
-        filter(None, map(shutil.which, _NAMES)), None
+        filter(None, map(shutil.which, names)), None
     )
 
 
-def launch_options() -> dict[str, Any]:
+def launch_options(*, headed: bool = False) -> dict[str, Any]:
     """Arguments for ``playwright.chromium.launch``.
 
     They pick the browser in ``TRAJCACHE_CHROMIUM``, else one on PATH, else Playwright's own.
+    Say ``headed`` if it is to be launched with ``headless=False``.
     """
-    return {"executable_path": _on_this_machine(), "args": list(_QUIET)}
+    return {"executable_path": _on_this_machine(headed), "args": list(_QUIET)}
 
 
 def ensure_chromium() -> None:
