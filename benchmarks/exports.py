@@ -1,9 +1,12 @@
-"""How exports grow: ``python -m benchmarks.exports [SIZE]``.
+"""How exports grow: ``python -m benchmarks.exports [SIZE [TRIES]]``.
 
-Each is timed at a tenth of SIZE and at SIZE, from folders that this process has not read: the
-time includes reading them. The best of three is shown. Linear growth is a ratio of 10 or less.
+Each is timed at a tenth of SIZE and at SIZE, with no index and nothing read beforehand. The best
+try is shown, by the clock and in this process's CPU time, which leaves out Chromium's printing
+and suffers less from a busy machine. Linear growth is a ratio of about 10.
 """
 
+import os
+import shutil
 import sys
 import tempfile
 import time
@@ -20,13 +23,15 @@ from trajcache.exporters import (
 from trajcache.runs import Run, RunStore
 
 
-def best(work, times=3):
-    def once():
-        start = time.perf_counter()
-        work()
-        return time.perf_counter() - start
+def best(work, tries):
+    """Seconds by the clock, and of CPU."""
 
-    return min(once() for _ in range(times))
+    def once():
+        clock, cpu = time.perf_counter(), time.process_time()
+        work()
+        return time.perf_counter() - clock, time.process_time() - cpu
+
+    return [min(times) for times in zip(*(once() for _ in range(tries)), strict=True)]
 
 
 def five_steps(steps):
@@ -42,32 +47,36 @@ def twenty_pictured_actions(steps):
                 steps.act("click the button 'Save'", screen(), BUTTON)
 
 
-def measure(size, folder):
+def measure(size, tries, folder):
     tests = {f"Journey {number}": five_steps for number in range(size)}
     run = sample_run(RunStore(folder / "one"), tests).folder
     history = folder / "history"
-    sample_history(RunStore(history), 250, runs_a_day=max(size // 250, 1))
+    for day in sample_history(RunStore(history), min(size, 250)):
+        for copy in range(1, size // 250):
+            shutil.copytree(day.folder, f"{day.folder}_{copy}", copy_function=os.link)
 
     def management():
         for index in history.glob(".index*"):
             index.unlink()
         ManagementReport().export(History.read(RunStore(history)), folder / "report.pdf")
 
-    return {
-        "JUnit, tests of 5 steps": best(lambda: JUnitExporter().export(Run(run), folder / "j.xml")),
-        "JSON, tests of 5 steps": best(lambda: JsonExporter().export(Run(run), folder / "j.json")),
-        "Management PDF, runs of 5 tests": best(management),
+    jobs = {
+        "JUnit, tests of 5 steps": lambda: JUnitExporter().export(Run(run), folder / "run.xml"),
+        "JSON, tests of 5 steps": lambda: JsonExporter().export(Run(run), folder / "run.json"),
+        "Management PDF, runs of 5 tests": management,
     }
+    return {name: best(job, tries) for name, job in jobs.items()}
 
 
-def main(size=10_000):
+def main(size=10_000, tries=3):
     with tempfile.TemporaryDirectory() as scratch:
-        small, large = (measure(n, Path(scratch, str(n))) for n in (size // 10, size))
         run = sample_run(RunStore(Path(scratch, "replay")), {"Journey": twenty_pictured_actions})
-        warm = best(lambda: write_run_reports(Run(run.folder)), 20)
-    print(f"{'':34}{size // 10:>9,}{size:>9,}{'ratio':>8}")
-    for name, seconds in large.items():
-        print(f"{name:34}{small[name]:>7.2f} s{seconds:>7.2f} s{seconds / small[name]:>8.1f}")
+        warm, _ = best(lambda: write_run_reports(Run(run.folder)), 20)
+        small, large = (measure(n, tries, Path(scratch, str(n))) for n in (size // 10, size))
+    print(f"{'':40}{size // 10:>9,}{size:>9,}{'ratio':>8}")
+    for name in large:
+        for how, few, many in zip(("clock", "CPU"), small[name], large[name], strict=True):
+            print(f"{name:34}{how:6}{few:>7.2f} s{many:>7.2f} s{many / few:>8.1f}")
     print(f"Summary and report.html of 20 pictured actions, warm: {warm * 1000:.1f} ms")
 
 

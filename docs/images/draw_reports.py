@@ -27,7 +27,7 @@ FLOWS = {
     "Sign out": "3. Sign out\n",
 }
 SETTINGS = '[tool.trajcache]\ndevice = "small"\ndevices.small.viewport = "760x520"\n'
-MARKDOWN_STYLE = """<style>
+MARKDOWN_HEAD = """<!doctype html><meta charset="utf-8"><style>
 body { margin: 24px; font: 14px/1.5 system-ui, sans-serif; color: #1c2126 }
 h1 { font-size: 1.7em } h2 { font-size: 1.15em } img { max-width: 300px; border: 1px solid #ddd }
 table { border-collapse: collapse } th, td { padding: 5px 12px; border: 1px solid #ddd }
@@ -69,7 +69,7 @@ def first_page(pdf):
 def shown(page, markdown, width):
     file = markdown.with_suffix(".html")
     text = markdown_to_html(markdown.read_text(encoding="utf-8"), lambda path: path)
-    file.write_text(f"<meta charset=utf-8>{MARKDOWN_STYLE}{text}", encoding="utf-8")
+    file.write_text(MARKDOWN_HEAD + text, encoding="utf-8")
     page.set_viewport_size({"width": width, "height": 100})
     page.goto(file.as_uri())
     return page.screenshot(full_page=True)

@@ -34,6 +34,7 @@ class Chapter:
     """An entry of a run, reached or not. Its conversation is read only when it is asked for."""
 
     entry: Entry
+    title: str
     folder: Path
     phase: Phase | None
     report: Report
@@ -43,13 +44,6 @@ class Chapter:
     @property
     def result(self) -> Result | None:
         return self.entry if isinstance(self.entry, Result) else None
-
-    @property
-    def title(self) -> str:
-        """The name, with the role and the device where there is something to tell apart."""
-        entry = self.entry
-        role = "" if entry.role in ("test", entry.name.casefold()) else f"{entry.role.title()}: "
-        return f"{role}{entry.name}{f' ({entry.device})' if entry.device else ''}"
 
     @property
     def cost_with_report(self) -> float | None:
@@ -89,13 +83,20 @@ def chapters(run: Run) -> list[Chapter]:
 
 
 def _chapter(run: Run, entry: Entry, phase: Phase | None) -> Chapter:
-    known = entry, run.folder / entry.id, phase
+    known = entry, _title(run, entry), run.folder / entry.id, phase
     if isinstance(entry, Result):
         return Chapter(*known, run.report(entry), entry.status.value, entry.reason)
     if run.state == "running":
         return Chapter(*known, Report(), "RUNNING" if phase else "WAITING", "")
     reason = "The run ended during it" if phase else "The run ended before it began"
     return Chapter(*known, Report(), "NOT EXECUTED", run.header.error or reason)
+
+
+def _title(run: Run, entry: Entry) -> str:
+    """The name, with the role and the device where there is something to tell apart."""
+    role = "" if entry.role in ("test", entry.name.casefold()) else f"{entry.role.title()}: "
+    device = "" if entry.device in (None, run.device) else f" ({entry.device})"
+    return f"{role}{entry.name}{device}"
 
 
 def is_own(file: Path) -> bool:

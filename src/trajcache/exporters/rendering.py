@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import re
 from collections.abc import Iterator
 from functools import cache
 from pathlib import Path
@@ -50,6 +51,8 @@ def _environment(*, markdown: bool) -> Environment:
         source=wording.say_source,
         sources=wording.say_sources,
         savings=wording.say_savings,
+        # For our own figures in a narrow cell: a number stays on one line with its unit.
+        unbroken=lambda words: Markup.escape(re.sub(r"(?<=\d) ", "\u00a0", words)),
         figure=figure,
         json=lambda value: json.dumps(value, ensure_ascii=False, default=str),
         sentence=lambda text: text[:1].upper() + text[1:],

@@ -50,9 +50,10 @@ def say_count(count: int, noun: str) -> str:
 
 
 def say_source(step: StepResult) -> str:
-    """``replayed``, ``repaired`` or ``by the agent``, unless the step was not done at all."""
+    """``replayed``, ``repaired`` or ``by the agent``, unless it needs none or was not done."""
     undone = {"skipped": "passed over", "broken": "not done"}
-    return undone.get(step.status, _SOURCES[step.source])
+    is_direct = step.source == "replay" and not step.cacheable
+    return undone.get(step.status, "done directly" if is_direct else _SOURCES[step.source])
 
 
 def say_sources(totals: Totals) -> str:
