@@ -140,7 +140,7 @@ def test_a_custom_prompt_holds_in_cache_only_and_needs_a_model():
     set_custom_prompt(store, playbook.key, playbook.trajectories[0].digest, 1, prompt)
     app, model = asking(label="Sure"), saying("HIT")
 
-    with pytest.raises(CacheMiss, match="custom prompt.*no model"):
+    with pytest.raises(CacheMiss, match=r"custom prompt.*no model"):
         replay(asking(), store)
     replay(app, store, model=model)
 
