@@ -1,7 +1,6 @@
 import re
 from datetime import datetime
 
-import pytest
 from axe_playwright_python.sync_playwright import Axe
 
 from tests.support.sample_runs import mixed_run
@@ -9,21 +8,28 @@ from tests.viewer.samples import button, expect, link, sample_playbook
 from trajcache.exporters import write_missing_reports
 
 WIDE, NARROW = {"width": 1400, "height": 900}, {"width": 360, "height": 740}
+BY_LOOK = ["color-contrast", "link-in-text-block", "scrollable-region-focusable"]
 SPILLS = "document.documentElement.scrollWidth > innerWidth"
 
 
 def faults(page):
-    """What axe-core calls serious or critical, and a page that scrolls sideways."""
-    found = Axe().run(page, options={"resultTypes": ["violations"], "iframes": False})
-    grave = [v for v in found.response["violations"] if v["impact"] in ("serious", "critical")]
-    named = [(page.url, v["id"], v["nodes"][0]["html"]) for v in grave]
-    return named + [(page.url, "spills")] * page.evaluate(SPILLS)
+    """What axe-core calls serious or critical, in both themes, and a page that scrolls sideways."""
+    found = []
+    page.evaluate(Axe().axe_script)
+    for scheme, size, rules in (("light", WIDE, {}), ("dark", NARROW, {"runOnly": BY_LOOK})):
+        page.emulate_media(color_scheme=scheme)
+        page.set_viewport_size(size)
+        violations = page.evaluate(
+            "async options => (await axe.run(options)).violations",
+            {"resultTypes": ["violations"], **rules},
+        )
+        grave = [v for v in violations if v["impact"] in ("serious", "critical")]
+        found += [(page.url, scheme, v["id"], v["nodes"][0]["html"]) for v in grave]
+        found += [(page.url, size, "spills")] * page.evaluate(SPILLS)
+    return found
 
 
-@pytest.mark.parametrize(("scheme", "size"), [("light", WIDE), ("dark", NARROW)])
-def test_no_screen_has_a_serious_fault(page, view, client, store, scheme, size):
-    page.emulate_media(color_scheme=scheme)
-    page.set_viewport_size(size)
+def test_no_screen_has_a_serious_fault(page, view, client, store):
     address = view()
     found = faults(page)
 

@@ -89,5 +89,5 @@ def serve(
         server.serve_forever()
     with suppress(KeyboardInterrupt):
         for rerun in workspace.unfinished_reruns():
-            print(f"Waiting for the rerun of {rerun.of.id} to reach its teardown.", flush=True)
+            print(f"Letting the rerun of {rerun.of.id} end. Ctrl-C abandons it.", flush=True)
             rerun.ended.wait()
