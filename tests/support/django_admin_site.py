@@ -51,6 +51,7 @@ def configure():
         ROOT_URLCONF=__name__,
         STATIC_URL="/static/",
         USE_TZ=True,
+        TIME_ZONE="UTC",
         INSTALLED_APPS=[f"django.contrib.{app}" for app in APPS],
         DATABASES={
             "default": {

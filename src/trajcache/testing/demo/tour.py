@@ -97,7 +97,7 @@ def _tour(spec: str | None, headed: bool, folder: Path) -> None:
         FolderStore(folder / "playbooks").update(step, lambda _: None)
     ensure_chromium()
     with serve() as app, sync_playwright() as playwright:
-        browser = playwright.chromium.launch(headless=not headed, **launch_options())
+        browser = playwright.chromium.launch(headless=not headed, **launch_options(headed=headed))
         for number, round_ in enumerate(_ROUNDS, 1):
             click.echo(f"\n{click.style(f'{number}. {round_.name}', bold=True)}: {round_.story}")
             _play(round_, app, browser, model, folder)
