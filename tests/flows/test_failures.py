@@ -1,3 +1,4 @@
+import errno
 import os
 import signal
 import subprocess
@@ -13,6 +14,7 @@ import pytest
 from tests.flows.shop import statuses, write
 from trajcache.core.events import ActionPerformed
 from trajcache.flows import Device, RunInterrupted, Settings
+from trajcache.runs import RunError
 
 PROJECT = Path(__file__).parents[2]
 
@@ -45,6 +47,23 @@ def test_a_browser_that_cannot_be_had_breaks_the_test_and_leaks_no_token(runner,
     run = runner.replace(settings=Settings(devices={"remote": remote})).run(device="remote")
     assert statuses(run) == {"a": "BROKEN"}
     assert not [p for p in run.folder.rglob("*") if p.is_file() and b"t0ken" in p.read_bytes()]
+
+
+def test_on_a_full_disk_no_more_tests_start_and_every_teardown_runs(runner, site, monkeypatch):
+    write(a="Open /", b="Add B; ## Teardown; Remove B", c="Add C", teardown="Remove all")
+    write_bytes = Path.write_bytes
+
+    def filling(path, content):
+        if site.log:
+            raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
+        return write_bytes(path, content)
+
+    monkeypatch.setattr(Path, "write_bytes", filling)
+    with pytest.raises(RunError, match="No space left"):
+        runner.run()
+    (run,) = runner.store.search()
+    assert (run.passed, statuses(run)) == (False, {"a": "PASSED"})
+    assert site.log == ["guest add B", "guest remove B", "guest remove all"]
 
 
 def test_a_keyboard_interrupt_in_an_agent_stops_the_run(runner):

@@ -138,6 +138,7 @@ def test_a_spreadsheet_reads_the_same_however_it_is_saved(read, text):
         ("md", "# One\n1. Save\n# Two\n1. Save", 3, "second flow"),
         ("md", "1. Save\n## Teardown\n1. Undo\n## More\n1. Redo", 5, "not clear"),
         ("md", "# A\n## Preconditions\n- Signed in\n## Steps\n1. Save", 3, "not clear"),
+        ("md", "# A\n- Owner: QA\n## Steps\n1. Save", 2, "stands above"),
         ("md", "1. Save\n<!-- 2. Pay", 2, "never closed"),
         ("md", "1. Save\n```\nPay\n```", 2, "code block"),
         ("md", "# Nothing here", 1, "no steps"),

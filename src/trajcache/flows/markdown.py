@@ -26,6 +26,7 @@ _FENCE = re.compile(r"```(?!.*`)|~~~")
 _NOTES = re.compile(r"notes?|description|about|comments?|references?|see also|purpose|summary")
 _CHECKS = re.compile(r"expect(ed|ations?)?( results?| outcomes?)?")
 _UNCLEAR = re.compile(r"pre ?conditions?|prerequisites?|post ?conditions?|(test )?data")
+_OPENING = re.compile(r"^(test )?(steps|set ?up|before)$")
 _PLAIN = re.compile(r"(test )?steps|variables")
 
 _Section = Literal["steps", "checks", "notes", "unclear"]
@@ -47,6 +48,8 @@ class _Reader:
     section: _Section = "steps"
     heading: str = ""
     teardown_level: int = 0
+    preamble: int = 0
+    """The line of the first step, unless its heading says that steps follow."""
     section_has_steps: bool = False
     after_blank: bool = True
     item: _Item | None = None
@@ -109,7 +112,7 @@ class _Reader:
         if first and level == 1:
             outline.title = " ".join(text.split())
         elif is_teardown(text) or re.match(r"tear ?down\b", name):
-            outline.in_teardown, self.teardown_level = True, level
+            outline.in_teardown, self.teardown_level, self.preamble = True, level, 0
         elif _NOTES.fullmatch(name):
             self.section = "notes"
         elif _UNCLEAR.fullmatch(name) or (outline.in_teardown and level <= self.teardown_level):
@@ -118,6 +121,9 @@ class _Reader:
             self.section = "checks"
         elif first and not _PLAIN.fullmatch(name):
             outline.title = " ".join(text.split())
+        elif name.endswith("steps") and _PLAIN.fullmatch(name) and self.preamble:
+            cause = f'is this a step? It stands above "{text}". Move it there, or under ## Notes.'
+            raise outline.error(self.preamble, cause)
         elif level == 1 and outline.has_steps:
             cause = f'"{text}" looks like a second flow. Give it its own file, or begin it with ##.'
             raise outline.error(number, cause)
@@ -164,6 +170,8 @@ class _Reader:
             )
         if self.section_has_steps or not introduced:
             self._refuse_prose()
+        if not self.outline.has_steps and not _OPENING.search(words(self.heading)):
+            self.preamble = line
         self.prose, self.section_has_steps = None, True
 
     def _refuse_prose(self) -> None:

@@ -31,6 +31,7 @@ class Recording:
         self._stop = stop
         self._lock = threading.RLock()
         self._writer: PhaseWriter | None = None
+        self._unwritable: RunError | None = None
         self._closed = False
         self._quiet = threading.Event()
         self._quiet.set()
@@ -46,7 +47,9 @@ class Recording:
             try:
                 self._open()
             except RunError:
-                return False
+                # A test is not run without a record, but the app is tidied up in any case.
+                if self.part.entry.role != "teardown":
+                    return False
             self.part.began = True
             self._quiet.clear()
             return True
@@ -102,7 +105,13 @@ class Recording:
             self._closed = True
 
     def _open(self, started: datetime | None = None) -> PhaseWriter:
+        if self._unwritable:
+            raise self._unwritable
         if self._writer is None:
-            self._writer = self._run.test(self.part.entry, started=started)
+            try:
+                self._writer = self._run.test(self.part.entry, started=started)
+            except RunError as error:
+                self._unwritable = error
+                raise
             self._tell(EntryStarted(self.part.entry))
         return self._writer
