@@ -9,7 +9,13 @@ from typing import Any
 import pytest
 
 from trajcache.core.errors import TrajcacheError
-from trajcache.exporters import ReportQueue, say_cost, say_count, write_run_reports
+from trajcache.exporters import (
+    ReportQueue,
+    append_step_summary,
+    say_cost,
+    say_count,
+    write_run_reports,
+)
 from trajcache.flows import Settings
 from trajcache.flows.flow import shown
 from trajcache.models import resolve_model
@@ -85,6 +91,7 @@ class Invocation:
             for result in run.results:
                 queue.add(result)
         write_run_reports(run)
+        append_step_summary(run)
 
     def _folder(self, option: str) -> Path | None:
         given = self._config.getoption(f"--trajcache-{option}")
