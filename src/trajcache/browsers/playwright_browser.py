@@ -44,6 +44,8 @@ class PlaywrightBrowser:
     @property
     def page(self) -> Any:
         """The tab that is acted on."""
+        with suppress(BrowserError):
+            self._tabs.live()
         return self._tabs.current
 
     @property

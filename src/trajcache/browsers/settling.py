@@ -81,7 +81,10 @@ class Settling:
             writes=writes,
             streams=left_open(self._caused),
             native_dialogs=tuple(
-                evolve(d, accepted=accepted) if d.by_host else d for d in self._dialogs
+                evolve(d, accepted=accepted)
+                if d.by_host or (d.type == "confirm" and confirmed is not None)
+                else d
+                for d in self._dialogs
             ),
             tab=self._tab,
             downloads=tuple(self._downloads),
@@ -132,6 +135,8 @@ class Settling:
 
     def _is_more_coming(self, coming: str) -> bool:
         tabs = self._tabs
+        if coming == "close":
+            return True
         downloading = coming == "download" or any(
             e.attachment and e.navigates for e in tabs.traffic.caused
         )

@@ -11,6 +11,7 @@ from urllib.parse import urlsplit
 
 from attrs import define
 
+from trajcache.browsers.wire import PlaywrightError
 from trajcache.core.addresses import path_fits, same_site
 from trajcache.core.elements import SentWrite
 
@@ -137,7 +138,11 @@ class Traffic:
         url, method = request.url, request.method
         parts = urlsplit(url)
         navigates = kind == "document"
-        frame = request.frame
+        try:
+            frame = request.frame
+        except PlaywrightError:
+            # A service worker's request, or a new tab's first, has no frame.
+            return
         ours = same_site(url, self._page_url()) or same_site(url, frame.url)
         if navigates and frame.parent_frame and not (ours or self.hot):
             return

@@ -240,7 +240,7 @@ export function stateOfPage(watch = []) {
     leaving: isLeaving(),
     timers: pendingTimers(),
     confirmed: timers?.confirmed,
-    coming: timers?.coming ?? '',
+    coming: window.closed ? 'close' : (timers?.coming ?? ''),
     deferred: !!timers && [...timers.fruitful].some(key => !timers.periodic.has(key)),
   };
 }

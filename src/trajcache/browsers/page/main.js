@@ -161,7 +161,7 @@ const operations = {
   },
   /** Who listens to a field's keys. `listenersOf` is the developer tools' `getEventListeners`. */
   keyListeners({ handle }, listenersOf) {
-    const listens = node => ['keydown', 'keyup', 'keypress'].some(type => listenersOf(node)[type]?.length);
+    const listens = node => ['keydown', 'keyup', 'keypress'].some(type => listenersOf(node)[type]?.some(({ listener }) => !listener.isOurs));
     const el = editorOf(elementNamed(handle) ?? document.body);
     return { own: listens(el), delegated: [...lineage(el), document, window].some(listens) };
   },

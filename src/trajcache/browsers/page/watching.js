@@ -46,7 +46,7 @@ export function startWatching(binding, terms) {
   };
   const on = (type, handle) => {
     const listener = event => guard || handle(event, event.composedPath()[0]);
-    addEventListener(type, listener, { capture: true, signal });
+    addEventListener(type, Object.assign(listener, { isOurs: true }), { capture: true, signal });
   };
 
   let typing = null;

@@ -1,0 +1,84 @@
+"""``nox`` runs the linters and the tests. ``nox --list`` shows the rest."""
+
+import os
+import shutil
+
+import nox
+
+nox.needs_version = ">=2025.2"
+nox.options.default_venv_backend = "uv|virtualenv"
+nox.options.sessions = ["check"]
+
+PAGE_SCRIPT = "src/trajcache/browsers/page"
+GET_A_BROWSER = "from trajcache.browsers.chromium import ensure_chromium; ensure_chromium()"
+
+
+def prepare(session: nox.Session, *options: str) -> None:
+    session.install(*options, "-e", ".[test]")
+    session.run("python", "-c", GET_A_BROWSER)
+
+
+def run_linters(session: nox.Session) -> None:
+    session.run("ruff", "check", ".")
+    session.run("ruff", "format", "--check", ".")
+    session.run("mypy")
+    session.run("lint-imports")
+    if shutil.which("npx") is None and "CI" not in os.environ:
+        session.warn("Node.js is not installed, so the page's script is not checked.")
+        return
+    npx = ("npx", "--yes", "--package")
+    session.run(
+        *npx, "@biomejs/biome@2.6.12", "biome", "check", "--error-on-warnings", external=True
+    )
+    session.run(*npx, "typescript@5.9", "tsc", "-p", f"{PAGE_SCRIPT}/jsconfig.json", external=True)
+
+
+def run_tests(session: nox.Session) -> None:
+    session.run("pytest", "-q", "-n", "logical", "--dist", "worksteal", *session.posargs)
+
+
+@nox.session
+def check(session: nox.Session) -> None:
+    """The linters, then the tests."""
+    prepare(session)
+    run_linters(session)
+    run_tests(session)
+
+
+@nox.session
+def lint(session: nox.Session) -> None:
+    """ruff, mypy, import-linter, and the linter and type checker of the page's script."""
+    session.install("-e", ".[test]")
+    run_linters(session)
+
+
+@nox.session(python=["3.11", "3.13"])
+def tests(session: nox.Session) -> None:
+    """The tests, in real Chromium, on the oldest and the newest Python."""
+    prepare(session)
+    run_tests(session)
+
+
+@nox.session(python="3.11", venv_backend="uv")
+def lowest(session: nox.Session) -> None:
+    """The tests, on the lowest declared version of each dependency."""
+    floors = [
+        each.replace(">=", "==") for each in nox.project.load_toml()["project"]["dependencies"]
+    ]
+    prepare(session, *floors)
+    run_tests(session)
+
+
+@nox.session
+def demo(session: nox.Session) -> None:
+    """Learn, replay and repair a flow on the bundled app."""
+    session.install("-e", ".[viewer]")
+    session.run("python", "-m", "trajcache.testing.demo", *session.posargs)
+
+
+@nox.session
+def bench(session: nox.Session) -> None:
+    """Replay beside hand-written Playwright. `nox -s bench -- NAME ...` runs another benchmark."""
+    prepare(session)
+    name, *arguments = session.posargs or ["replay"]
+    session.run("python", "-m", f"benchmarks.{name}", *arguments)
