@@ -25,7 +25,7 @@ LOOK = Action("expect", Target("heading", "Help"), condition=Condition("visible"
 # Each action stands beside the address on which it is done. "-" marks those that must go.
 SHORTENED = {
     "away and back": [("-/", link("Help")), ("-/help", link("Home")), ("/", SAVE)],
-    "by the back button": [("-/", link("Help", path="/help")), ("-", BACK), ("/", SAVE)],
+    "by the back button": [("-/", link("Help")), ("-", BACK), ("/", SAVE)],
     "a form that is cancelled": [
         ("-/", link("Import")),
         ("-/import", fill("Name", "x")),
@@ -89,6 +89,11 @@ KEPT = {
         ("/", fill("Tag", "x")),
         ("/", button("Add")),
         ("/", fill("Tag", "y")),
+    ],
+    "a link that may send a form": [
+        ("/", fill("Name", "x")),
+        ("/", link("Continue", path="/thanks")),
+        ("", Action("goto", argument="/list")),
     ],
     "the only use of a value": [("/", fill("Name", "{name}")), ("/", fill("Name", "x"))],
     "addresses that are not known": [("", link("Help")), ("", link("Home")), ("", SAVE)],

@@ -157,9 +157,10 @@ def edit(
     against: str | None,
     trajectory: str | None,
 ) -> None:
-    """Change a step as Playwright code, and save that as a candidate.
+    """Change a step as Playwright code.
 
-    The code comes from FILE (- is standard input), or else your editor opens.
+    The code comes from FILE (- is standard input), or else your editor opens. It is validated,
+    and saved as a candidate.
     """
     store, values = project.playbooks, project.values
     run = project.run(against) if against else None
@@ -249,7 +250,7 @@ def _validate_files(project: Project) -> None:
 @click.option("--test", metavar="NAME", help="One test of a run.")
 @with_project("var secret playbooks output")
 def author(project: Project, source: str, step: str | None, test: str | None) -> None:
-    """Make candidates from a Playwright script, a trace.zip or a past run.
+    """Make candidates from a script, a trace.zip or a past run.
 
     A script has a comment such as "# do: Sign in as {user}" above each step, unless you give
     --step. Give the values that it was recorded with, and they become placeholders.

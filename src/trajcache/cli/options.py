@@ -103,7 +103,7 @@ _OPTIONS: dict[str, Decorator] = {
     ),
     "json": click.option("--json", is_flag=True, help="Print one JSON value."),
 }
-RUNNING = "model agent base_url var secret device timeout headed playbooks output"
+RUNNING = "model agent base_url var secret device timeout workers headed playbooks output"
 
 
 class Project:

@@ -114,9 +114,10 @@ def prompt(
     clear: bool,
     trajectory: str | None,
 ) -> None:
-    """Show the actions' custom prompts, or set the one of ACTION, which counts from 1.
+    """Show or set an action's custom prompt.
 
-    A model then judges by TEXT alone whether that action may be replayed, in cache-only too.
+    ACTION counts from 1. A model then judges by TEXT alone whether that action may be replayed,
+    in cache-only too.
     """
     if clear and (action is None or text):
         raise click.UsageError("--clear takes an action's number, and no text.")
@@ -166,7 +167,9 @@ def prune(project: Project, used_by: tuple[str, ...], replaced: bool, dry_run: b
 def _users(project: Project, given: tuple[str, ...]) -> Iterator[Flow | Run | StepKey]:
     yield from (StepKey.of("do", step) for step in project.settings.interruptions)
     for each in given:
-        if (path := Path(each).absolute()).exists() and not (path / "run.json").exists():
-            yield from with_their_folders(find_flows(path), Folders([path]))
-        else:
+        path = Path(each).absolute()
+        is_an_id = each in ("latest", "last") or (project.runs.folder / each / "run.json").exists()
+        if is_an_id or (path / "run.json").exists():
             yield project.run(each)
+        else:
+            yield from with_their_folders(find_flows(path), Folders([path]))

@@ -37,7 +37,7 @@ from trajcache.core.steps import Mode
 @click.option("--queue", is_flag=True, help="Wait for an exclusive device that is taken.")
 @export_option
 @verbose_option
-@with_project(f"{RUNNING} workers")
+@with_project(RUNNING)
 def run(
     project: Project,
     paths: tuple[str, ...],

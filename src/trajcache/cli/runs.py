@@ -110,7 +110,7 @@ def show(project: Project, reference: str, test: str | None, verbose: bool) -> N
 @click.option("--queue", is_flag=True, help="Wait for an exclusive device that is taken.")
 @export_option
 @verbose_option
-@with_project(f"{RUNNING} workers")
+@with_project(RUNNING)
 def rerun(
     project: Project,
     reference: str,
@@ -137,7 +137,7 @@ def rerun(
 @_test
 @with_project("model output")
 def report(project: Project, reference: str, test: str | None) -> None:
-    """Write the execution reports that a run lacks, and say where each is.
+    """Write the execution reports that a run lacks.
 
     Without --model or a report-model setting they come from a template, at no cost.
     """
@@ -175,7 +175,10 @@ def report(project: Project, reference: str, test: str | None) -> None:
 def export(
     project: Project, reference: str, path: Path, name: str | None, test: str | None
 ) -> None:
-    """Write a run as junit, json, html, markdown, pdf, zip, or an installed format."""
+    """Write a run as junit, json, html, markdown, pdf or zip.
+
+    An installed exporter is a format too.
+    """
     format = exporters.find_format(name) if name else exporters.format_for(path)
     format.export(_narrowed(project, reference, test), path)
     if project.as_json:
@@ -193,7 +196,7 @@ def export(
 def management(
     project: Project, path: Path, since: str | None, until: str | None, title: str
 ) -> None:
-    """Write the management report: a PDF of pass rates, cache hits and costs over time."""
+    """Write a PDF of pass rates, cache hits and costs over time."""
     history = exporters.History.read(project.runs, start=since, end=until)
     exporters.ManagementReport(title).export(history, path)
     if project.as_json:

@@ -13,11 +13,12 @@ from trajcache.authoring import Revision
 from trajcache.cli import progress
 from trajcache.cli.failures import exit_unless
 from trajcache.cli.options import FILE, RUNNING, Project, examples, with_project
-from trajcache.cli.outcome import run_as_json, say_outcome
+from trajcache.cli.outcome import run_as_json
 from trajcache.cli.output import say, say_json
 from trajcache.exporters import say_count
 from trajcache.exporters.output import write_text
 from trajcache.flows import find_flows
+from trajcache.flows.flow import shown
 from trajcache.playbooks import file_name
 
 
@@ -35,7 +36,7 @@ def revisions_as_json(revisions: Iterable[Revision]) -> list[dict[str, Any]]:
 @click.argument("path", type=FILE)
 @with_project("base_url var secret playbooks")
 def export(project: Project, flows: tuple[str, ...], path: Path) -> None:
-    """Write flows as a bundle (.zip), or one as a plain pytest file (.py).
+    """Write flows as a bundle (.zip) or a pytest file (.py).
 
     A bundle holds the flows and their playbooks, for `import`. The pytest file needs only
     Playwright.
@@ -75,7 +76,7 @@ def export(project: Project, flows: tuple[str, ...], path: Path) -> None:
 )
 @with_project(RUNNING)
 def import_(project: Project, bundle: Path, allow: tuple[str, ...]) -> None:
-    """Verify a bundle on the app, and install its playbooks if it passes.
+    """Install a bundle's playbooks, if its flows pass on your app.
 
     Its flows are run for real, cache-only, on a fork of the playbooks.
     """
@@ -87,9 +88,9 @@ def import_(project: Project, bundle: Path, allow: tuple[str, ...]) -> None:
         changes = revisions_as_json(imported.revisions)
         say_json(told | {"revisions": changes, "run": run_as_json(project, imported.run)})
     else:
-        say_outcome(project, imported.run)
         count = say_count(len(imported.revisions), "playbook")
-        say(f"Installed: {count} changed." if imported.installed else "Nothing was installed.")
+        say(f"\nInstalled: {count} changed." if imported.installed else "\nNothing was installed.")
+        say(f"Run: {shown(imported.run.folder)}")
     exit_unless(imported.installed)
 
 

@@ -20,9 +20,10 @@ _MOVING = ("goto", "back", "reload")
 _IDLE = ("hover", "scroll")
 _LEAVING = re.compile(r"cancel|close|(go )?back( to .*)?")
 _ACTING = frozenset(
-    "accept activate apply approve archive assign buy cart clear confirm deactivate decline delete "
-    "disable discard dismiss enable follow like logout mark out pay publish refund reject remove "
-    "reset restore save select send set submit subscribe switch toggle undo unsubscribe use".split()
+    "accept activate apply approve archive assign bag basket buy cart clear confirm deactivate "
+    "decline delete disable discard dismiss enable favorite favourite follow like logout mark out "
+    "pay publish refund reject remove reset restore save select send set star submit subscribe "
+    "switch toggle undo unsubscribe use vote wishlist".split()
 )
 """A link with one of these words may do something, though no write request shows it."""
 
@@ -49,6 +50,10 @@ def shortened(step: str, trajectory: Trajectory, addresses: Sequence[str] = ()) 
     Path patterns cannot tell a detour from turning the pages of a list, so it takes these.
     """
     known = [*addresses, *[""] * (len(trajectory.actions) + 1)]
+    for at, action in enumerate(trajectory.actions[1:], 1):
+        # Going back has no address, but what it undoes must have led somewhere.
+        if action.verb == "back" and not known[at] and known[at - 1] == known[at + 1] != "":
+            known[at] = "elsewhere"
     stops = [_Stop(a, known[at], known[at + 1]) for at, a in enumerate(trajectory.actions)]
     needed, said = set(trajectory.references), set(words(step))
     while True:
@@ -163,7 +168,7 @@ def _ways_back(stops: Sequence[_Stop], start: int) -> Iterator[int]:
             continue
         is_back = end - start > 1 and bool(first.before) and stop.after == first.before
         is_left = bool(later) and later[0].verb == "goto" and _starts_anywhere(later[0])
-        if is_left or (is_back and _reload_loses_nothing(stops[:start], later)):
+        if (is_left or is_back) and _leaves_no_input(stops[:start], later):
             yield end
 
 
@@ -178,8 +183,8 @@ def _starts_anywhere(goto: Action) -> bool:
     return re.match(r"/|https?://", goto.argument or "") is not None
 
 
-def _reload_loses_nothing(earlier: Sequence[_Stop], later: Sequence[Action]) -> bool:
-    """Coming back to a page may empty its form, and staying on it would not."""
+def _leaves_no_input(earlier: Sequence[_Stop], later: Sequence[Action]) -> bool:
+    """Leaving a page may send its form or empty it, so all that was put in must be put in again."""
     for stop in reversed(earlier):
         if stop.moves:
             break
