@@ -43,7 +43,7 @@ def unchecked(page, v):
             with page.expect_event("load"):
                 page.mouse.click(x, y)
         elif name in ("Save", "Archive"):
-            with page.expect_request_finished():
+            with page.expect_response("**/*"):
                 page.mouse.click(x, y)
         else:
             page.mouse.click(x, y)

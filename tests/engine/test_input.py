@@ -101,7 +101,7 @@ def test_a_target_in_a_frame_below_the_fold_replays(bench, host):
 
 
 def test_a_tab_that_the_click_opened_is_followed_and_left_when_it_closes(bench):
-    bench.site.pages["/tab"] = page_of(button("Allow", "send('Allow').then(() => close())"))
+    bench.site.pages["/tab"] = page_of(button("Allow", "send('Allow').then(() => window.close())"))
     page = page_of(button("Connect", "window.open('/tab')"), button("Finish"))
     for agent in (clicks("Connect", "Allow", "Finish"), None):
         bench.run(page, "Connect it", agent)

@@ -136,10 +136,12 @@ def test_an_outcome_that_already_held_is_recorded_as_that_and_is_no_excuse_later
     def sees_it_is_done(task):
         task.expect(task.page.get_by_role("status"), "Subscribed")
 
-    status = "<p role=status>{}</p>" + page_of(button("Subscribe"))
-    bench.run(status.format("Subscribed"), "Subscribe", sees_it_is_done)
-    assert bench.run(status.format("Subscribed"), "Subscribe").source == "replay"
-    bench.hurried(status.format("Not yet"), "Subscribe", clicks("Subscribe"))
+    def status(text):
+        return page_of(f"<p role=status>{text}</p>", button("Subscribe"))
+
+    bench.run(status("Subscribed"), "Subscribe", sees_it_is_done)
+    assert bench.run(status("Subscribed"), "Subscribe").source == "replay"
+    bench.hurried(status("Not yet"), "Subscribe", clicks("Subscribe"))
     assert bench.received == ["Subscribe"]
 
 

@@ -7,8 +7,8 @@ from collections.abc import Awaitable, Callable
 from pathlib import Path
 from typing import Any
 
-from trajcache.browsers.locating import Handle, preparation
-from trajcache.browsers.script import DocumentReplaced
+from trajcache.browsers.locating import Ahead, Handle, preparation, want_of
+from trajcache.browsers.script import Answer, DocumentReplaced
 from trajcache.browsers.tabs import Tabs
 from trajcache.browsers.wire import PlaywrightError, first_line, result_of
 from trajcache.core.browser import Command
@@ -27,6 +27,7 @@ class Acting:
     def __init__(self, tabs: Tabs, command: Command, handle: Handle) -> None:
         self.before: dict[str, Any] = {}
         self.after: dict[str, Any] | None = None
+        self.ahead: Ahead | None = None
         self.press_only = False
         self.needless = False
         self._tabs = tabs
@@ -39,6 +40,7 @@ class Acting:
             "target": handle.target,
             "verb": command.verb,
             "watch": command.watch,
+            "brisk": command.brisk,
         }
         if command.verb in ("fill", "select", "set_checked"):
             self._about["text"] = self._text
@@ -48,9 +50,15 @@ class Acting:
         prepared = self._handle.prepared or await self._prepare()
         self.before = prepared.get("before", {})
         readiness = prepared["readiness"]
+        if self._command.then and self._handle.frame.parent_frame is None:
+            want = want_of(self._command.then.wanted[0], self._command.then.values)
+            state = {key: self.before.get(key) for key in ("url", "errors")}
+            self._about["ahead"] = {"want": want, **state}
         if readiness == "unfocused" and verb != "press":
             await self._send(
-                self._clicker(), self._about | {"verb": "click", "text": None}, arm=True
+                self._clicker(),
+                self._about | {"verb": "click", "text": None, "ahead": None},
+                arm=True,
             )
             readiness = (await self._prepare())["readiness"]
         if readiness == "gone":
@@ -179,6 +187,14 @@ class Acting:
                 raise ActionError(f"the control {what}")
             result = await self._call("readBack", **self._about)
         self.after = result and result["after"]
+        if result and result.get("ahead", {}).get("handle"):
+            answer = Answer(
+                result["ahead"],
+                result["after"]["url"],
+                result["after"]["title"],
+                result["after"]["origin"],
+            )
+            self.ahead = Ahead(self._about["ahead"]["want"], answer)
 
     async def _fill(self) -> None:
         text, command = self._text, self._command

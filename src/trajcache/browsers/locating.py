@@ -7,7 +7,7 @@ from collections.abc import Mapping
 from contextlib import suppress
 from typing import Any
 
-from attrs import define, evolve
+from attrs import define, evolve, frozen
 
 from trajcache.browsers.frames import placement
 from trajcache.browsers.script import Answer, DocumentReplaced
@@ -36,6 +36,14 @@ class Handle:
     target: dict[str, Any] | None = None
     at: tuple[float, float] = (0, 0)
     prepared: dict[str, Any] | None = None
+
+
+@frozen
+class Ahead:
+    """A target that was found in the call that confirmed the input before it."""
+
+    want: dict[str, Any]
+    answer: Answer
 
 
 def rendered(target: Target, values: Mapping[str, Value]) -> dict[str, Any]:
@@ -78,7 +86,7 @@ def preparation(command: Command) -> dict[str, Any]:
     }
 
 
-def _want(wanted: Wanted, values: Mapping[str, Value]) -> dict[str, Any]:
+def want_of(wanted: Wanted, values: Mapping[str, Value]) -> dict[str, Any]:
     action = wanted.action
     target = rendered(action.target, values) if action.target else {"kind": "page"}
     if wanted.handle:
@@ -116,7 +124,7 @@ class Locating:
     def __init__(self, tabs: Tabs, search: Search) -> None:
         self._tabs = tabs
         self._search = search
-        self._wants = [_want(wanted, search.values) for wanted in search.wanted]
+        self._wants = [want_of(wanted, search.values) for wanted in search.wanted]
         self._paths = [w.path and templates.pattern(w.path, search.values) for w in search.wanted]
         self._began = time.monotonic()
         self._hovered = 0.0
@@ -128,8 +136,12 @@ class Locating:
     def _elapsed(self) -> float:
         return time.monotonic() - self._began
 
-    async def result(self) -> Found | NotFound:
+    async def result(self, ahead: Ahead | None = None) -> Found | NotFound:
         search, traffic = self._search, self._tabs.traffic
+        if ahead and self._wants == [ahead.want] and self._is_here(0, ahead.answer.url):
+            page = self._tabs.live()
+            if found := await self._read(page, page.main_frame, [0], ahead.answer):
+                return found
         quiet = any(map(_rests_on_everything, search.wanted))
         while quiet and traffic.awaited(any_cause=True) and self._elapsed < search.timeout:
             await self._tabs.wire.wait(_SLICE)
@@ -166,7 +178,7 @@ class Locating:
     async def _look(self, url: str, last: bool) -> tuple[Found | NotFound | None, str]:
         """One slice of waiting. It gives None if the page is between two places."""
         page = self._tabs.live()
-        here = [i for i, path in enumerate(self._paths) if not path or path_fits(path, url)]
+        here = [i for i in range(len(self._wants)) if self._is_here(i, url)]
         framed = [i for i in here if self._is_framed(i)]
         top = [i for i in here if i not in framed]
         failure: Found | NotFound | None = None
@@ -191,6 +203,10 @@ class Locating:
         if cause in ("leaving", "moved"):
             return None, answer.url
         return await self._read(page, page.main_frame, top, answer), answer.url
+
+    def _is_here(self, index: int, url: str) -> bool:
+        path = self._paths[index]
+        return not path or path_fits(path, url)
 
     def _is_framed(self, index: int) -> bool:
         wanted = self._search.wanted[index]

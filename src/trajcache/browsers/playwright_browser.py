@@ -10,7 +10,7 @@ from typing import Any, Literal
 from trajcache.browsers.acting import Acting
 from trajcache.browsers.camera import Camera
 from trajcache.browsers.frames import placement
-from trajcache.browsers.locating import Locating, rendered
+from trajcache.browsers.locating import Ahead, Locating, rendered
 from trajcache.browsers.script import DocumentReplaced, gone
 from trajcache.browsers.settling import Settling
 from trajcache.browsers.surveying import Surveyor
@@ -38,6 +38,7 @@ class PlaywrightBrowser:
         self._camera = Camera(self._tabs)
         self._settling: Settling | None = None
         self._watcher: Watcher | None = None
+        self._ahead: Ahead | None = None
         self._guarding = False
         self._timing = False
 
@@ -84,13 +85,16 @@ class PlaywrightBrowser:
         return text
 
     async def locate(self, search: Search) -> Found | NotFound:
+        ahead, self._ahead, self._settling = self._ahead, None, None
+        if self._tabs.traffic.caused or self._tabs.dialogs or self._timing:
+            ahead = None
         self._tabs.traffic.end()
         commands = [wanted.command for wanted in search.wanted if wanted.command]
         if self._timing:
             await self.rest()
         self._guarding |= bool(commands)
         self._timing = any(command.timers for command in commands)
-        return await Locating(self._tabs, search).result()
+        return await Locating(self._tabs, search).result(ahead)
 
     async def count(self, target: Target, values: Mapping[str, Value]) -> int:
         """How many elements of the top document fit ``target`` now."""
@@ -103,6 +107,8 @@ class PlaywrightBrowser:
     async def perform(self, command: Command) -> None:
         handle = command.found.handle if command.found else None
         self._timing |= command.timers
+        if command.navigates:
+            await self._tabs.script.stay_on(self._tabs.live())
         if handle is None:
             await self._perform_without_an_element(command)
             return
@@ -111,7 +117,7 @@ class PlaywrightBrowser:
         self._guarding = True
         try:
             await acting.run()
-            self._guarding = False
+            self._ahead, self._guarding = acting.ahead, command.then is not None
         finally:
             settling.before, settling.after = acting.before, acting.after
             settling.press_only, settling.needless = acting.press_only, acting.needless
@@ -233,7 +239,7 @@ class PlaywrightBrowser:
 
     async def rest(self) -> None:
         self._tabs.traffic.end()
-        self._tabs.answer = None
+        self._tabs.answer = self._ahead = self._settling = None
         if self._guarding or self._timing:
             self._guarding = self._timing = False
             await self._tabs.script.tell_all("rest")
@@ -242,5 +248,4 @@ class PlaywrightBrowser:
         self._tabs.detach()
         with suppress(PlaywrightError):
             await self._camera.close()
-            await self._surveyor.close()
-            await self._tabs.script.tell_all("dispose")
+            await self._tabs.script.leave()

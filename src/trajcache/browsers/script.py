@@ -12,6 +12,7 @@ from typing import Any
 
 from attrs import frozen
 
+from trajcache.browsers.devtools import DevTools
 from trajcache.browsers.wire import PlaywrightError, Wire, first_line, result_of
 from trajcache.core.errors import BrowserError
 
@@ -21,7 +22,7 @@ _IMPORT = re.compile(
 _UNNEEDED = re.compile(r"^\s*/\*\*(?:(?!\*/).)*\*/$|^\s*//[^\n]*$|^export |^ +", re.M | re.S)
 ENTRY = "window[Symbol.for('trajcache')]"
 _REPLACED = re.compile(
-    "context was destroyed|Cannot find context|[Ff]rame (was|has been|got) detached|navigat"
+    "context was destroyed|Cannot find (default )?(execution )?context|no default context|[Ff]rame (was|has been|got) detached|navigat"
     "|not attached|Unable to adopt|Promise was collected"
 )
 PATIENCE = 30.0
@@ -46,9 +47,15 @@ def _source() -> str:
     return re.sub(r"\n+", "\n", "\n".join(modules.values()))
 
 
+@cache
+def _setup() -> str:
+    return f"if (!{ENTRY}) (() => {{'use strict';\n{_source()}}})();"
+
+
+@cache
 def expression(parameters: str = "json", arguments: str = "json", *, install: bool) -> str:
     """A function that calls the script, and gives null if it is not there."""
-    setup = f"if (!{ENTRY}) (() => {{'use strict';\n{_source()}}})();" if install else ""
+    setup = _setup() if install else ""
     return f"({parameters}) => {{ {setup} return {ENTRY}?.({arguments}) ?? null }}"
 
 
@@ -71,12 +78,38 @@ class Script:
 
     def __init__(self, wire: Wire) -> None:
         self._wire = wire
+        self._devtools = DevTools(wire)
         self._installed: set[Any] = set()
         self._visited: set[Any] = set()
+        self._staying: dict[Any, Any] = {}
         self._next_reference = 1
 
+    async def stay_on(self, page: Any) -> None:
+        """Have each new top document of ``page`` start with the script.
+
+        That spares sending it again, and lets the browser reuse what it has compiled of it.
+        """
+        if page not in self._staying:
+            source = f"if (window === top) {_setup()}"
+            with suppress(PlaywrightError):
+                self._staying[page] = await result_of(page.add_init_script(source))
+
+    async def leave(self) -> None:
+        """Take the script out of every document, present and to come."""
+        for page, registration in self._staying.items():
+            if not page.is_closed():
+                self._visited.add(page.main_frame)
+                with suppress(PlaywrightError):
+                    await result_of(registration.close())
+        await self.tell_all("dispose")
+        await self._devtools.close()
+        self._staying.clear()
+        self._installed.clear()
+        self._visited.clear()
+
     def note_new_document(self, frame: Any) -> None:
-        self._installed.discard(frame)
+        if frame.parent_frame or frame.page not in self._staying:
+            self._installed.discard(frame)
 
     def encode(self, op: str, arguments: dict[str, Any]) -> str:
         return json.dumps({"op": op, "next": self._next_reference, **arguments})
@@ -87,8 +120,28 @@ class Script:
         if install:
             self._visited = {frame, *(each for each in self._visited if not each.is_detached())}
             self._installed &= self._visited
-        evaluate = self._wire.method(frame, "evaluate")
-        return evaluate(expression(install=install), self.encode(op, arguments))
+        return self._evaluate(frame, self.encode(op, arguments), install)
+
+    async def _evaluate(self, frame: Any, message: str, install: bool) -> Any:
+        if not self._devtools.reaches(frame):
+            return await self._wire.method(frame, "evaluate")(expression(install=install), message)
+        if install:
+            # On its own, this source is the same each time, so the browser compiles it once.
+            await self._devtools.evaluate(frame, _setup())
+        return await self._devtools.evaluate(frame, f"{ENTRY}?.({json.dumps(message)})")
+
+    async def inspect(self, frame: Any, op: str, **arguments: Any) -> Any:
+        """An operation that is given ``getEventListeners``. None where the browser has no such thing."""
+        if not self._devtools.reaches(frame):
+            return None
+        source = f"{ENTRY}({json.dumps(self.encode(op, arguments))}, getEventListeners)"
+        try:
+            reply = await self._wire.run(
+                self._devtools.evaluate(frame, source, console=True), PATIENCE
+            )
+        except (PlaywrightError, TimeoutError) as error:
+            reply = error
+        return self.finish(frame, reply).result
 
     def finish(self, frame: Any, reply: str | BaseException | None) -> Answer:
         if not isinstance(reply, str):
@@ -106,6 +159,7 @@ class Script:
         """Raises ``DocumentReplaced``, or ``BrowserError`` if the page is gone or hangs."""
         seconds = limit or PATIENCE + arguments.get("wait", 0) / 1000
         reply: str | BaseException | None = None
+        await self._devtools.connect(frame)
         for _ in range(2):
             try:
                 reply = await self._wire.run(self.start(frame, op, **arguments), seconds)
@@ -147,16 +201,11 @@ class Script:
         frames = [frame for frame in self._visited if not frame.is_detached()]
         message = self.encode(op, {})
         calls = [
-            self._wire.method(frame, "evaluate")(expression(install=False), message)
-            for frame in frames
-            if not frame.page.is_closed()
+            self._evaluate(frame, message, False) for frame in frames if not frame.page.is_closed()
         ]
         if calls:
             with suppress(PlaywrightError, TimeoutError):
                 await self._wire.together(*calls, seconds=1)
-        if op == "dispose":
-            self._installed.clear()
-            self._visited.clear()
 
 
 def _explained(frame: Any, error: BaseException | None) -> BaseException:
@@ -167,7 +216,7 @@ def _explained(frame: Any, error: BaseException | None) -> BaseException:
         )
     if error is None or isinstance(error, DocumentReplaced):
         return DocumentReplaced()
-    if frame.page.is_closed() or re.search("closed|crashed", first_line(error)):
+    if frame.page.is_closed() or re.search("been closed|crashed", first_line(error)):
         return gone(error)
     if _REPLACED.search(first_line(error)):
         return DocumentReplaced()

@@ -41,7 +41,7 @@ class Settling:
         self._tab: Literal["opened", "closed"] | None = None
         self._deferred = False
         self._began = time.monotonic()
-        self._last_look = not command.learn
+        self._last_look = not command.timers
         tabs.begin(command.native_dialog)
         tabs.traffic.begin(command.streams)
         # The next command starts new lists, so these stay this one's.
@@ -67,6 +67,8 @@ class Settling:
         while await self._wait_for_the_next_cause():
             pass
         traffic.hot = False
+        for exchange in traffic.awaited():
+            exchange.unread = exchange.background = exchange.fetched and exchange.status is not None
         return self.so_far()
 
     def so_far(self) -> Effects:
@@ -98,7 +100,8 @@ class Settling:
         tabs, traffic = self._tabs, self._tabs.traffic
         self._follow_tabs()
         left = self._command.timeout - self._elapsed
-        if awaited := traffic.awaited():
+        # A body is waited for only if the page is reading one.
+        if awaited := traffic.awaited(bodies=bool(self.after and self.after["reading"])):
             if left <= 0:
                 return False
             traffic.hot = any(each.navigates and each.status for each in awaited)
@@ -129,7 +132,9 @@ class Settling:
             return True
         if not self._last_look:
             self._last_look = True
+            count = len(traffic.caused)
             await self._look(until="frame")
+            self._deferred |= len(traffic.caused) > count
             return True
         return False
 

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import json
 import re
 import time
 from contextlib import suppress
@@ -12,7 +11,7 @@ import attrs
 
 from trajcache.browsers.frames import placement
 from trajcache.browsers.locating import Handle
-from trajcache.browsers.script import ENTRY, Answer, DocumentReplaced, gone
+from trajcache.browsers.script import Answer, DocumentReplaced, gone
 from trajcache.browsers.tabs import Tabs
 from trajcache.browsers.wire import PlaywrightError, first_line, is_playwright, result_of
 from trajcache.core.actions import Anchor, Condition, Target, Verb
@@ -53,7 +52,6 @@ class Surveyor:
     def __init__(self, tabs: Tabs) -> None:
         self.frames: list[Any] = []
         self._tabs = tabs
-        self._sessions: dict[Any, Any] = {}
 
     async def survey(
         self, pointer: Any, verb: Verb, terms: Terms, condition: Condition | None, timeout: float
@@ -96,12 +94,6 @@ class Surveyor:
             if answer.result and answer.result.get("target"):
                 return await self._survey_of(frame, answer.result, "read")
         return None
-
-    async def close(self) -> None:
-        for session in filter(None, self._sessions.values()):
-            with suppress(PlaywrightError, TimeoutError):
-                await self._tabs.wire.run(self._tabs.wire.method(session, "detach")(), 1)
-        self._sessions.clear()
 
     async def _with_outer(self, frame: Any, about: dict[str, Any]) -> dict[str, Any]:
         around = (await placement(self._tabs.script, frame)).around
@@ -183,23 +175,5 @@ class Surveyor:
 
         Only Chromium can tell. Elsewhere every key is typed, which is slower and always right.
         """
-        page, wire = frame.page, self._tabs.wire
-        if page not in self._sessions:
-            try:
-                self._sessions[page] = await result_of(page.context.new_cdp_session(page))
-            except PlaywrightError:
-                self._sessions[page] = None
-        if self._sessions[page] and frame.parent_frame is None:
-            message = json.dumps(self._tabs.script.encode("keyListeners", {"handle": reference}))
-            call = {
-                "expression": f"{ENTRY}({message}, getEventListeners)",
-                "includeCommandLineAPI": True,
-                "awaitPromise": True,
-            }
-            with suppress(PlaywrightError, TimeoutError, KeyError):
-                reply = await wire.run(
-                    wire.method(self._sessions[page], "send")("Runtime.evaluate", call), 5
-                )
-                listeners = json.loads(reply["result"]["value"])["result"]
-                return listeners["own"], listeners["delegated"]
-        return True, False
+        listeners = await self._tabs.script.inspect(frame, "keyListeners", handle=reference)
+        return (listeners["own"], listeners["delegated"]) if listeners else (True, False)

@@ -15,15 +15,18 @@ from trajcache.browsers.wire import PlaywrightError
 from trajcache.core.addresses import path_fits, same_site
 from trajcache.core.elements import SentWrite
 
-_UNWATCHED = re.compile(
-    r"/(collect|track|tracking|telemetry|metrics|analytics|beacon|rum|heartbeat|keep-?alive|ping"
-    r"|envelope|csp-report|socket\.io|sockjs|signalr|long-?poll|poll|__webpack_hmr)(/|$)"
+_BEACON = re.compile(
+    r"(/[^\d/]+|/v\d)*/(collect|track|telemetry|metrics|analytics|beacon|rum|heartbeat|keep-?alive|ping"
+    r"|csp-report|long-?poll|poll)(/(events?|batch))?/?|.*/envelope/"
 )
+"""Paths that report or poll. With an id in it, as in /invoices/7/collect, a path is the app's own."""
+_CHANNEL = re.compile(r"/(socket\.io|sockjs|signalr|__webpack_hmr)(/|$)")
 _STREAMING = re.compile("event-stream|ndjson|x-mixed-replace")
 _VARYING = re.compile(r"\d+")
 _QUERY = re.compile(rb'"query"\s*:\s*"(\s|\\n)*(query\b|\{)')
 OPEN_FOR = 5.0
 """Seconds after which a read that has not finished counts as a stream."""
+_REDIRECTS = (301, 302, 303, 307, 308)
 _BODY_FOR = 1.0
 _SLOWEST_POLL = 5.0
 
@@ -45,6 +48,8 @@ class Exchange:
     done: bool = False
     abandoned: bool = False
     attachment: bool = False
+    fetched: bool = False
+    unread: bool = False
 
     def is_awaited(self, now: float) -> bool:
         if self.done or self.background:
@@ -61,7 +66,11 @@ def writes_in(exchanges: list[Exchange]) -> tuple[SentWrite, ...]:
 
 def left_open(exchanges: list[Exchange]) -> tuple[str, ...]:
     """The URLs of the reads that never finished. They are not waited for again."""
-    streams = [each for each in exchanges if not (each.done or each.writes or each.navigates)]
+    streams = [
+        each
+        for each in exchanges
+        if not (each.done or each.writes or each.navigates or each.unread)
+    ]
     for each in streams:
         each.background = True
     return tuple(each.url for each in streams)
@@ -87,7 +96,7 @@ class Traffic:
         self.handlers: dict[str, Callable[[Any], None]] = {
             "request": self._on_request,
             "response": self._on_response,
-            "requestfinished": self._on_end,
+            "requestfinished": self._on_finished,
             "requestfailed": self._on_end,
         }
 
@@ -100,11 +109,12 @@ class Traffic:
     def end(self) -> None:
         self._acting = self.hot = False
 
-    def awaited(self, *, any_cause: bool = False) -> list[Exchange]:
-        """The requests that are still worth waiting for."""
+    def awaited(self, *, any_cause: bool = False, bodies: bool = True) -> list[Exchange]:
+        """The requests still worth waiting for. Without ``bodies``, a fetch is over once answered."""
         now = time.monotonic()
         if not any_cause:
-            return [exchange for exchange in self.caused if exchange.is_awaited(now)]
+            unread = (e for e in self.caused if bodies or not (e.fetched and e.answered))
+            return [exchange for exchange in unread if exchange.is_awaited(now)]
         young = (each for each in self._open.values() if now < each.started + OPEN_FOR)
         return [each for each in young if each.is_awaited(now)]
 
@@ -132,6 +142,8 @@ class Traffic:
 
     def _on_request(self, request: Any) -> None:
         kind = request.resource_type
+        if kind == "document" and request.redirected_from:
+            self._on_end(request.redirected_from)
         if kind not in ("document", "fetch", "xhr"):
             return
         now = time.monotonic()
@@ -146,7 +158,10 @@ class Traffic:
         ours = same_site(url, self._page_url()) or same_site(url, frame.url)
         if navigates and frame.parent_frame and not (ours or self.hot):
             return
-        if not navigates and (_UNWATCHED.search(parts.path) or not (ours or method == "GET")):
+        is_noise = _CHANNEL.search(parts.path) or (
+            method in ("GET", "POST") and _BEACON.fullmatch(parts.path)
+        )
+        if not navigates and (is_noise or not (ours or method == "GET")):
             return
         writes = method not in ("GET", "HEAD", "OPTIONS")
         if writes and not navigates and _QUERY.search((request.post_data_buffer or b"")[:2000]):
@@ -159,6 +174,8 @@ class Traffic:
             or any(path_fits(path, url) for path in self._streams if not writes)
         )
         exchange = Exchange(method, url, key, writes, frame, now, navigates, background)
+        # A new document may begin to read a body before our script is there to see it.
+        exchange.fetched = kind == "fetch" and not any(each.navigates for each in self.caused)
         self._open[request] = exchange
         if self._acting and not background and (self.hot or navigates or writes):
             self.caused.append(exchange)
@@ -177,6 +194,15 @@ class Traffic:
         exchange.attachment = headers.get("content-disposition", "").startswith("attachment")
         if _STREAMING.search(headers.get("content-type", "")) or exchange.status == 204:
             self._on_end(response.request)
+        elif exchange.fetched and exchange in self.caused:
+            self.hot = self._acting
+            self._wake()
+
+    def _on_finished(self, request: Any) -> None:
+        exchange = self._open.get(request)
+        # A redirect is over when the request that follows it has begun.
+        if not (exchange and exchange.navigates and exchange.status in _REDIRECTS):
+            self._on_end(request)
 
     def _on_end(self, request: Any) -> None:
         if (exchange := self._open.pop(request, None)) is None:

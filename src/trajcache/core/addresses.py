@@ -4,12 +4,12 @@ from __future__ import annotations
 
 import ipaddress
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from functools import lru_cache
 from urllib.parse import unquote, urlsplit
 
 from trajcache.core import formats
-from trajcache.core.templates import ANY_TEXT, escape
+from trajcache.core.templates import ANY_NUMBER, ANY_TEXT, escape
 
 _ID = re.compile(r"\d|^[0-9a-f]{8,}$|^(?=.*[a-z][A-Z].*[a-z][A-Z])[\w-]{10,}$|@")
 _VERSION = re.compile(r"v\d{1,2}|(page|step)-?\d{1,2}(\.html)?|[a-z]+\d(\.html)?|oauth2|2fa")
@@ -57,21 +57,24 @@ def path_of(url: str) -> str:
     return "/" + "/".join(_segments(url))
 
 
-def path_pattern(url: str, data: Iterable[str] = (), named: Iterable[str] = ()) -> str:
-    """The path as a template, with ``{*}`` for ids and for segments made from ``data``.
+def path_pattern(url: str, data: Iterable[str] = (), kept: Mapping[str, str] | None = None) -> str:
+    """The path as a template: ``{#}`` for a number, ``{*}`` for another id or what is made from ``data``.
 
-    A segment that the instruction has ``named`` stays as it is.
+    ``kept`` gives the templates of the segments that must be the same next time.
     """
     slugs = {slug for text in data if (slug := formats.apply(text, "slug"))}
-    kept = set(named)
 
     def is_data(segment: str) -> bool:
         slug = formats.apply(segment, "slug")
-        return slug in slugs or any(len(each) > 5 and f"-{each}-" in f"-{slug}-" for each in slugs)
+        return slug in slugs or any(len(each) > 5 and each in slug for each in slugs)
 
     def opened(segment: str) -> str:
-        is_id = _ID.search(segment) and not _VERSION.fullmatch(segment) and segment not in kept
-        return "{*}" if is_id or is_data(segment) else escape(segment)
+        if kept and segment in kept:
+            return kept[segment]
+        is_id = _ID.search(segment) and not _VERSION.fullmatch(segment)
+        return (
+            "{#}" if segment.isdigit() else "{*}" if is_id or is_data(segment) else escape(segment)
+        )
 
     return "/" + "/".join(map(opened, _segments(url)))
 
@@ -81,5 +84,6 @@ def path_fits(rendered: str, url: str) -> bool:
     wanted = [segment for segment in rendered.split("/") if segment]
     found = _segments(url)
     return len(wanted) == len(found) and all(
-        ANY_TEXT in want or want == have for want, have in zip(wanted, found, strict=True)
+        ANY_TEXT in want or want == have or (want == ANY_NUMBER and bool(_ID.search(have)))
+        for want, have in zip(wanted, found, strict=True)
     )

@@ -98,7 +98,9 @@ class Command:
 
     A backend with no elements acts at ``found.point``, and ends a drag at ``to.point``.
     The last fields are for a backend that follows an action's effects: whether it is being
-    recorded, whether to wait for the page's timers, and which texts to look out for.
+    recorded, what is expected to follow, and which texts to look out for. ``brisk`` says that its
+    success is shown by other means, so the page's next frame need not be waited for. ``then`` is the
+    search that is sure to follow if the input does nothing but its work.
     """
 
     verb: Verb
@@ -113,6 +115,9 @@ class Command:
     learn: bool = False
     timers: bool = False
     follow_tab: bool = False
+    navigates: bool = False
+    brisk: bool = False
+    then: Search | None = field(default=None, repr=False)
     watch: tuple[str, ...] = ()
     streams: tuple[str, ...] = ()
 

@@ -66,6 +66,8 @@ def _date(text: str, layout: str) -> str | None:
 
 def _number(text: str, sample: str) -> str | None:
     """``text`` written like ``sample``, which is 1234 in the wanted style. It never rounds."""
+    if not sample and _NUMBER.fullmatch(text):
+        return str(Decimal(text.replace(",", "")))
     style = re.fullmatch(r"1([,. ]?)234(?:([,.])(0+))?", sample)
     if style is None or len(text) > 25 or not _NUMBER.fullmatch(text):
         return None

@@ -7,6 +7,7 @@ import json
 from collections import Counter
 from collections.abc import Callable, Iterable
 from functools import cached_property
+from operator import attrgetter
 from typing import Any, Literal, Protocol
 
 import attrs
@@ -71,7 +72,8 @@ class Trajectory:
     """Actions that completed a step.
 
     ``proof`` and ``stale`` hold the digest that the trajectory had when it earned them, so any edit
-    makes it a candidate again.
+    makes it a candidate again. A ``negative`` one was recorded in a step that was meant to go
+    wrong, so its outcome is no standard for a step that must go right.
     """
 
     actions: tuple[Action, ...]
@@ -80,10 +82,11 @@ class Trajectory:
     recording: Recording = Recording()
     proof: str | None = None
     stale: str | None = None
+    negative: bool = False
 
     @cached_property
     def digest(self) -> str:
-        essence = _essence((self.start, self.pins, self.actions))
+        essence = _essence((self.start, self.pins, self.actions, *["negative"] * self.negative))
         return digest(json.dumps(essence, sort_keys=True))
 
     @cached_property
@@ -99,6 +102,7 @@ class Trajectory:
         return tuple(text for text in self._texts() if "|" in text)
 
     def _texts(self) -> Iterable[str]:
+        yield self.start.path or ""
         for action in self.actions:
             yield from (*action.deciding_texts, *action.outcome.shows, *action.outcome.hides)
 
@@ -127,7 +131,8 @@ class Trajectory:
                 for action in trajectory.actions
             ]
 
-        return (self.start, self.pins, moves(self)) == (other.start, other.pins, moves(other))
+        setting = attrgetter("start", "pins", "negative")
+        return setting(self) == setting(other) and moves(self) == moves(other)
 
 
 @frozen

@@ -9,6 +9,7 @@ from attrs import evolve
 from trajcache.core import templates
 from trajcache.core.actions import Action, Anchor
 from trajcache.core.playbook import Place, Recording, Trajectory, ValuePin, digest
+from trajcache.core.templates import Placeholder
 from trajcache.engine.context import StepContext
 
 
@@ -77,6 +78,33 @@ def _with_lasting_outcomes(actions: Sequence[Action]) -> list[Action]:
     ]
 
 
+def _with_paths_opened(actions: Sequence[Action], used: set[str]) -> list[Action]:
+    """A value that is typed or matched may be in a path by chance, or in another spelling next time."""
+
+    def opened(path: str) -> str:
+        parts = templates.parse(path)
+        return templates.join(
+            Placeholder("*") if isinstance(p, Placeholder) and p.name in used else p for p in parts
+        )
+
+    def with_paths(action: Action) -> Action:
+        outcome, snapshot = action.outcome, action.pre_check_snapshot
+        writes = tuple(evolve(write, path=opened(write.path)) for write in outcome.writes)
+        outcome = evolve(
+            outcome,
+            path=outcome.path and opened(outcome.path),
+            writes=writes,
+            streams=tuple(map(opened, outcome.streams)),
+        )
+        return evolve(
+            action,
+            outcome=outcome,
+            pre_check_snapshot=snapshot and evolve(snapshot, url=opened(snapshot.url)),
+        )
+
+    return list(map(with_paths, actions))
+
+
 def candidate(
     context: StepContext,
     actions: Sequence[Action],
@@ -88,7 +116,11 @@ def candidate(
     """``read`` has the pin of each text read, by name, and ``pinned`` the values known to be in doubt."""
     actions = _with_reads_resolved(actions, context.kind, read)
     actions = _with_lasting_outcomes(_without_chance_anchors(actions, context.sources.names))
-    doubted = (set(context.given) - _uses(actions)) | set(pinned) | context.sources.ambiguous
+    used = _uses(actions)
+    actions = _with_paths_opened(actions, used)
+    start = actions[0].pre_check_snapshot
+    used |= set(templates.names(start.url if start and actions[0].verb != "goto" else ""))
+    doubted = (set(context.given) - used) | set(pinned) | context.sources.ambiguous
     values = context.values
     pins = tuple(
         ValuePin(name, digest(value))
@@ -108,4 +140,10 @@ def candidate(
         if first.target
         else None
     )
-    return Trajectory(tuple(actions), Place(path or None, dialog), pins, recording)
+    return Trajectory(
+        tuple(actions),
+        Place(path or None, dialog),
+        pins,
+        recording,
+        negative=not context.step.verify_outcome,
+    )

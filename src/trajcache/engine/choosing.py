@@ -116,9 +116,38 @@ def _differences(context: StepContext, action: Action, found: Found) -> tuple[Di
     return tuple(differences)
 
 
+def _is_sure(context: StepContext, action: Action) -> bool:
+    """Whether an element that fits will be acted on, so the browser may get ready at once."""
+    doubts = action.custom_prompt or action.page_pin or (action.target and action.target.among)
+    return context.detector is None and not doubts and action.verb not in (*LOOKING, "drag")
+
+
+def next_search(
+    context: StepContext, trajectory: Trajectory, at: int, command: Callable[[Action, int], Command]
+) -> Search | None:
+    """The search that ``choose`` is sure to make for action ``at``, if the browser may make it early."""
+    if at >= len(trajectory.actions):
+        return None
+    action = trajectory.actions[at]
+    is_plain = action.target and not action.target.in_frame and not points.is_at_a_point(action)
+    if (
+        not is_plain
+        or not _is_sure(context, action)
+        or (action.verb == "select" and context.has_secret(action.argument))
+    ):
+        return None
+    return Search(
+        (Wanted(action, _path_of(trajectory, at), command=command(action, at)),), context.values
+    )
+
+
 class _Choosing:
     def __init__(
-        self, context: StepContext, at: int, patient: bool, command: Callable[[Action], Command]
+        self,
+        context: StepContext,
+        at: int,
+        patient: bool,
+        command: Callable[[Action, int], Command],
     ) -> None:
         self._context = context
         self._at = at
@@ -168,13 +197,6 @@ class _Choosing:
             )
         return Refusal(trajectory, why.cause, expected, why.reason)
 
-    def _is_sure(self, action: Action) -> bool:
-        """Whether an element that fits will be acted on, so the browser may get ready at once."""
-        doubts = action.custom_prompt or action.page_pin or (action.target and action.target.among)
-        return (
-            self._context.detector is None and not doubts and action.verb not in (*LOOKING, "drag")
-        )
-
     async def _by_element(self, group: list[Trajectory], *, patient: bool) -> Choice | Refusal:
         context = self._context
         actions = [trajectory.actions[self._at] for trajectory in group]
@@ -193,7 +215,7 @@ class _Choosing:
             Wanted(
                 action,
                 _path_of(t, self._at),
-                command=self._command(action) if self._is_sure(action) else None,
+                command=self._command(action, self._at) if _is_sure(context, action) else None,
             )
             for t, action in zip(group, actions, strict=True)
         )
@@ -376,7 +398,7 @@ async def choose(
     at: int,
     *,
     patient: bool,
-    command: Callable[[Action], Command],
+    command: Callable[[Action, int], Command],
 ) -> Choice | Refusal:
     """The first of ``going`` whose action number ``at`` (from 0) fits the page.
 

@@ -10,7 +10,7 @@ from typing import Literal
 from attrs import evolve
 
 from trajcache.core import templates
-from trajcache.core.actions import Action
+from trajcache.core.actions import Action, Outcome
 from trajcache.core.browser import Command, Found
 from trajcache.core.calls import Caller
 from trajcache.core.elements import ElementBrowser
@@ -27,6 +27,9 @@ from trajcache.engine.settings import Settings
 from trajcache.engine.sources import Sources
 from trajcache.engine.typing_marks import TypingMarks
 from trajcache.engine.values import FlowValues
+
+_UNSEEN = ("click", "double_click", "press", "drag")
+"""Verbs whose result cannot be read back from their target."""
 
 
 class FlowContext:
@@ -147,7 +150,7 @@ class StepContext:
 
     def command(self, action: Action, *, learn: bool, watch: tuple[str, ...] = ()) -> Command:
         """The input that ``action`` comes to with this run's values."""
-        values, dialog = self.values, action.native_dialog
+        values, dialog, outcome = self.values, action.native_dialog, action.outcome
         text = None if action.argument is None else templates.render(action.argument, values)
         if dialog:
             question = dialog.question and templates.pattern(dialog.question, values)
@@ -166,10 +169,15 @@ class StepContext:
             native_dialog=dialog,
             timeout=self.timeout,
             learn=learn,
-            timers=learn or action.outcome.deferred,
-            follow_tab=learn or by_hand or action.outcome.tab == "opened",
+            timers=learn or outcome.deferred,
+            follow_tab=learn or by_hand or outcome.tab == "opened",
+            navigates=outcome.path is not None,
+            brisk=learn
+            or not (
+                by_hand or outcome.deferred or (action.verb in _UNSEEN and outcome == Outcome())
+            ),
             watch=watch,
-            streams=tuple(templates.pattern(path, values) for path in action.outcome.streams),
+            streams=tuple(templates.pattern(path, values) for path in outcome.streams),
         )
 
     async def perform(self, command: Command, found: Found | None, to: Found | None = None) -> None:

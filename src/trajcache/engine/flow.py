@@ -151,12 +151,12 @@ class FlowExecution:
             own = await flow.values.bind(step.text, {}, flow.call)
             context = StepContext(flow, "do", evolve(step, optional=True), own, outer.meter)
             if step.text in tried:
-                context.settings = evolve(flow.settings, mode="cache-only")
+                context.settings = evolve(flow.settings, agent=None, model=None)
             tried.add(step.text)
             context.actions = outer.actions
             life = Life(context, self._make_task)
             await life.prepare()
-            with suppress(CacheMiss, StepFailed, ActionError):
+            with suppress(CacheMiss, StepFailed, ActionError, UsageError):
                 await life.run()
             acted, outer.actions = context.actions > outer.actions, context.actions
             if acted:

@@ -132,6 +132,8 @@ class Life:
         made = tuple(action.into for action in trajectory.actions if action.into)
         if not trajectory.actions:
             return "its trajectory has no actions"
+        if trajectory.negative and context.step.verify_outcome:
+            return "it has only been learned as a step that is meant to go wrong"
         for number, action in enumerate(trajectory.actions, 1):
             if action.lacks:
                 return f"its action {number}, {action.verb}, has no {action.lacks}"
@@ -156,6 +158,9 @@ class Life:
         """A whole replay. In ``auto``, a candidate's is not taken on its word."""
         context, trajectory = self._context, replayed.trajectory
         lessons, settings = context.flow.lessons, context.settings
+        if not (context.step.verify_outcome or trajectory.negative):
+            # It was not held to its outcome, so this proves nothing of it.
+            return Ending("replay", trajectory)
         if settings.mode == "auto" and settings.model and not lessons.is_trusted(trajectory):
             from trajcache.agent import review
 

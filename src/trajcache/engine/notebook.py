@@ -22,7 +22,7 @@ from trajcache.core.templates import Placeholder
 from trajcache.engine import checks
 from trajcache.engine.candidates import candidate
 from trajcache.engine.context import StepContext
-from trajcache.engine.outcomes import path_template
+from trajcache.engine.tools import AS_A_NUMBER
 
 
 class Notebook:
@@ -136,7 +136,10 @@ class Notebook:
         if typed == MASK:
             raise ActionError("That text was masked. Type a secret as its {placeholder}.")
         argument, sourced = self._sources.of_typed_text(typed, password=survey.password)
-        is_secret = (survey.password or isinstance(typed, Secret)) and bool(reveal(typed))
+        is_piece = not sourced and self._sources.is_part_of_a_secret(reveal(typed))
+        is_secret = (survey.password or is_piece or isinstance(typed, Secret)) and bool(
+            reveal(typed)
+        )
         parts = templates.parse(argument)
         if is_secret and all(isinstance(part, Placeholder) for part in parts):
             if not context.has_secret(argument):
@@ -144,7 +147,7 @@ class Notebook:
             context.make_secret(argument)
         elif is_secret:
             self.flaw = (
-                "a password was typed that is not one of the step's values. Pass it as a Secret"
+                "a secret was typed that is not one of the step's values. Pass it as a Secret"
             )
             argument = str(Placeholder(name := self.new_name("secret")))
             context.keep({name: Secret(templates.render(templates.join(parts), context.values))})
@@ -208,18 +211,30 @@ class Notebook:
         return argument
 
     def tool_argument(self, given: Any) -> Any:
-        if isinstance(given, bool) or not isinstance(given, str | int | float | Secret):
+        """What is stored for one argument of a tool: a template, or a constant."""
+        if given is None or isinstance(given, bool):
             return given
+        if not isinstance(given, str | int | float | Secret):
+            self.flaw = f"a tool was given a {type(given).__name__}, and a playbook holds only text and numbers"
+            return None
         argument, sourced = self._sources.of_typed_text(
             given if isinstance(given, Secret) else str(given)
         )
         if isinstance(given, Secret) and not templates.names(argument):
             self.flaw = "a tool was given a secret that is not one of the step's values"
-            self._context.keep({(name := self.new_name("secret")): given})
-            return str(Placeholder(name))
-        if not sourced and not isinstance(given, str):
-            self._pinned.update(self._context.given)
-        return argument if isinstance(given, str | Secret) or templates.names(argument) else given
+        self._made_up |= not sourced
+        if isinstance(given, str | Secret):
+            return argument
+        (part, *rest) = templates.parse(argument)
+        return given if rest or isinstance(part, str) else str(Placeholder(part.name, AS_A_NUMBER))
+
+    @property
+    def needs_the_page(self) -> bool:
+        """Whether the next action written has text with no source, so the page must be pinned."""
+        return self._made_up and self.is_kept
+
+    def note_result(self, name: str, result: object) -> None:
+        self._read[name] = self._sources.pin(repr(result))
 
     def expected_text(self, condition: Condition) -> str:
         """The template of what a condition expects."""
@@ -257,7 +272,7 @@ class Notebook:
         context = self._context
         url = survey.url if survey else ""
         snapshot = Snapshot(
-            url=path_template(url, self._sources) if url else "",
+            url=self._sources.of_path(url) if url else "",
             screenshot=picture if context.settings.pictures else None,
             last_agent_thought=self._sources.of_free_text(move.thought),
             coordinates=found.point if found else None,
@@ -292,6 +307,11 @@ class Notebook:
         """Rule 7: text with no source holds only for these values, and while these pages read the same."""
         self._made_up = False
         self._pinned.update(self._context.given)
+        for index, action in enumerate(self.actions[:-1]):
+            if action.verb == "tool" and action.into in self._read:
+                self.actions[index] = evolve(action, text_pin=self._read[action.into])
+            elif action.verb == "tool" and not action.text_pin:
+                self.flaw = "text with no source was entered after a tool had been called"
         seen = set()
         for index, pin in reversed(self._pages.items()):
             snapshot = self.actions[index].pre_check_snapshot

@@ -8,16 +8,12 @@ from attrs import evolve, frozen
 
 from trajcache.core import templates
 from trajcache.core.actions import Action, NativeDialog, Outcome, Write
-from trajcache.core.addresses import path_fits, path_of, path_pattern
+from trajcache.core.addresses import path_fits, path_of
 from trajcache.core.elements import Effects, SentWrite
 from trajcache.core.secrets import Value
 from trajcache.engine.sources import Sources
 
 _SUBMITTING = ("click", "double_click", "press", "select", "set_checked", "drag", "upload", "goto")
-
-
-def path_template(url: str, sources: Sources) -> str:
-    return path_pattern(url, sources.texts(), sources.names)
 
 
 def _new_errors(effects: Effects) -> list[str]:
@@ -31,7 +27,7 @@ def _outcome_of(
     """``watched`` maps the texts that the page was asked about to their templates."""
     before, after = effects.before, effects.after
     writes = (
-        Write(write.method, path_template(write.url, sources), write.status // 100)
+        Write(write.method, sources.of_path(write.url), write.status // 100)
         for write in effects.writes
         if write.status
     )
@@ -52,7 +48,7 @@ def _outcome_of(
         if t in before.shown and t not in after.shown and watched[t] in named
     ]
     return Outcome(
-        path=path_template(after.url, sources) if moved or recorded or effects.tab else None,
+        path=sources.of_path(after.url) if moved or recorded or effects.tab else None,
         writes=recorded,
         dialog="opened" if opened and submits else "closed" if closed else None,
         tab=effects.tab,
@@ -61,7 +57,7 @@ def _outcome_of(
         hides=tuple(gone) if submits and not moved else (),
         error=bool(_new_errors(effects)),
         deferred=effects.deferred,
-        streams=tuple(dict.fromkeys(path_template(url, sources) for url in effects.streams)),
+        streams=tuple(dict.fromkeys(sources.of_path(url) for url in effects.streams)),
         press_only=effects.press_only,
     )
 
@@ -150,6 +146,16 @@ def unmet(action: Action, effects: Effects, values: Mapping[str, Value]) -> Unme
     if outcome.path and not path_fits(templates.pattern(outcome.path, values), after.url):
         return Unmet(
             f"the page {templates.show(outcome.path, values)}", f"the page is {path_of(after.url)}"
+        )
+    began = action.pre_check_snapshot.url if action.pre_check_snapshot else ""
+    if (
+        outcome.path
+        and began not in ("", outcome.path)
+        and "{" not in began
+        and path_of(after.url) == began
+    ):
+        return Unmet(
+            f"the page {templates.show(outcome.path, values)}", f"the page is still {began}"
         )
     if outcome.dialog == "opened" and after.dialog is None:
         return Unmet("a dialog to open", "no dialog opened")

@@ -23,7 +23,7 @@ from trajcache.core.elements import Effects, Survey
 from trajcache.core.errors import ActionError, NotDelivered, TargetMissing
 from trajcache.core.events import CheckEvaluated
 from trajcache.core.pictures import Picture
-from trajcache.core.secrets import reveal
+from trajcache.core.secrets import Secret, reveal
 from trajcache.core.task import Expectation, Move, MoveResult
 from trajcache.core.templates import Placeholder
 from trajcache.engine import checks, outcomes, points
@@ -31,7 +31,7 @@ from trajcache.engine.choosing import locate_clearing_the_way
 from trajcache.engine.context import StepContext
 from trajcache.engine.notebook import Notebook
 from trajcache.engine.onlooker import Onlooker
-from trajcache.engine.replay import refuse_to_act_again, stop_if_fate_is_unknown
+from trajcache.engine.replay import refuse_to_act_again, send, stop_if_fate_is_unknown
 from trajcache.engine.tools import call_tool, map_leaves, values_from
 
 _HARMLESS = (*LOOKING, "hover", "scroll", "judge", "switch_tab", "tool")
@@ -128,7 +128,7 @@ class Recorder:
         if survey:
             found = await self._ready(action, survey, deadline)
         picture = await self._picture(survey)
-        await points.perform(context, action, command, found, to, picture)
+        await send(context, action, command, found, to, picture)
         effects = await context.browser.effects()
         action = outcomes.with_outcome(action, effects, context.sources, watched)
         if move.verb in ("fill", "type") and not command.secret:
@@ -258,27 +258,28 @@ class Recorder:
         context, notebook = self._context, self._notebook
         began, name = time.perf_counter(), reveal(move.text or "")
         stored = map_leaves(move.arguments, notebook.tool_argument)
-        values = context.values
+        page = (
+            await self._survey(None, Move("read"), time.monotonic() + context.timeout)
+            if notebook.needs_the_page
+            else None
+        )
 
-        def given(original: Any, template: Any) -> Any:
+        def revealed(given: Any) -> Any:
+            is_text = isinstance(given, str | Secret)
+            template = context.sources.of_typed_text(given)[0] if is_text else ""
             return (
-                templates.render(template, values)
-                if isinstance(template, str) and not isinstance(original, int | float)
-                else original
+                templates.render(template, context.values)
+                if templates.names(template)
+                else reveal(given)
             )
 
-        arguments = {
-            key: given(move.arguments[key], each)
-            if not isinstance(each, list | dict)
-            else map_leaves(each, lambda x: given("", x) if isinstance(x, str) else x)
-            for key, each in stored.items()
-        }
+        arguments = map_leaves(move.arguments, revealed)
         result = await call_tool(context.settings.tools, name, arguments, context.flow.call)
         into = notebook.new_name("result")
+        notebook.note_result(into, result)
         context.keep(values_from(into, result))
-        action = notebook.write(
-            Action("tool", argument=name, arguments=stored, into=into), move, None, None, None
-        )
+        action = Action("tool", argument=name, arguments=stored, into=into)
+        action = notebook.write(action, move, page, None, None)
         context.report(action, "agent", began, None, None)
         if not context.has_secret(str(Placeholder(into))) or context.settings.agent:
             return result

@@ -17,11 +17,12 @@ from trajcache.core.pictures import Picture
 from trajcache.core.playbook import Trajectory
 from trajcache.core.wording import say_action
 from trajcache.engine import checks, outcomes, points
-from trajcache.engine.choosing import Choice, Refusal, choose
+from trajcache.engine.choosing import Choice, Refusal, choose, next_search
 from trajcache.engine.context import StepContext
-from trajcache.engine.tools import call_tool, map_leaves, values_from
+from trajcache.engine.tools import call_tool, map_leaves, rendered, values_from
 
 _REDELIVERIES = 20
+_QUIET = ("fill", "select", "set_checked")
 
 
 @define
@@ -64,6 +65,23 @@ def refuse_to_act_again(context: StepContext) -> None:
             f'In the step "{context.instruction}", {context.unknown_fate}, so the app may or may not '
             "have carried it out. Nothing was repeated. Look at the app before running this again."
         )
+
+
+async def send(
+    context: StepContext,
+    action: Action,
+    command: Command,
+    found: Found | None,
+    to: Found | None,
+    picture: Picture | None,
+) -> None:
+    """Perform a command. One that went wrong may have set off a write all the same."""
+    try:
+        await points.perform(context, action, command, found, to, picture)
+    except ActionError as error:
+        if not isinstance(error, NotDelivered):
+            stop_if_fate_is_unknown(context, action, await context.browser.effects())
+        raise
 
 
 class Replay:
@@ -125,9 +143,9 @@ class Replay:
     def _refusal(self, cause: Literal["failed", "outcome"], expected: str, found: str) -> Refusal:
         return Refusal(self._live[0], cause, expected, found)
 
-    def _command(self, action: Action) -> Command:
+    def _command(self, action: Action, at: int) -> Command:
         """The command for an action, looking out for whatever any trajectory expects to follow it."""
-        expected = [t.actions[self._at].outcome for t in self._live if len(t.actions) > self._at]
+        expected = [t.actions[at].outcome for t in self._live if len(t.actions) > at]
         values = self._context.values
         texts = {
             templates.pattern(text, values)
@@ -150,17 +168,26 @@ class Replay:
         refuse_to_act_again(context)
         if action.verb == "tool":
             values = context.values
-            arguments = map_leaves(
-                action.arguments, lambda x: templates.render(x, values) if isinstance(x, str) else x
-            )
+            arguments = map_leaves(action.arguments, lambda stored: rendered(stored, values))
             result = await call_tool(
                 context.settings.tools, action.argument or "", arguments, context.flow.call
             )
             context.keep(values_from(action.into, result) if action.into else {})
             self._note(action, began, None, choice.picture)
+            if action.text_pin and context.sources.pin(repr(result)) != action.text_pin:
+                self._result.done[-1] = evolve(action, text_pin=context.sources.pin(repr(result)))
+                return self._refusal(
+                    "outcome",
+                    "the result that later text was taken from",
+                    f"the tool {action.argument} gave {str(result)[:200]}",
+                )
             return None
-        command = choice.command or self._command(action)
-        await points.perform(context, action, command, found, choice.to, choice.picture)
+        command = choice.command or self._command(action, self._at)
+        if len(self._live) == 1 and action.outcome == Outcome() and action.verb in _QUIET:
+            command = evolve(
+                command, then=next_search(context, self._live[0], self._at + 1, self._command)
+            )
+        await send(context, action, command, found, choice.to, choice.picture)
         try:
             return await self._await_the_outcome(action)
         finally:

@@ -8,6 +8,7 @@ from collections.abc import Iterable, Mapping
 from functools import cached_property
 
 from trajcache.core import formats, templates
+from trajcache.core.addresses import path_pattern
 from trajcache.core.elements import Terms
 from trajcache.core.playbook import digest
 from trajcache.core.secrets import MASK, Redactor, Secret, Value, reveal
@@ -153,11 +154,7 @@ class Sources:
     def _without_secrets(self, text: str) -> str:
         """A label is no leak for reading "Password" when the password is "password"."""
         masked = self._redactor.text(text)
-        secrets = [
-            reveal(v)
-            for v in (*self._own.values(), *self._inherited.values())
-            if isinstance(v, Secret)
-        ]
+        secrets = [each.reveal() for each in self._secrets()]
         is_a_word = any(
             s.isalpha() and s.lower() in text.lower() and s not in text for s in secrets
         )
@@ -238,10 +235,30 @@ class Sources:
         path = re.sub(r"^\w+://[^/]*", "", "".join(p if isinstance(p, str) else "/" for p in parts))
         return templates.join(parts), all(run in self._literal for run in re.findall(r"\d+", path))
 
-    def texts(self) -> list[str]:
-        """This run's data, which a path may have been made from."""
-        values = (*self._own.values(), *self._known().values())
-        return [reveal(value) for value in values if len(reveal(value)) < _LONGEST_SPELLED]
+    def of_path(self, url: str) -> str:
+        """A template for a URL's path. What the instruction or a value names in it must be there again."""
+        data = [
+            reveal(value)
+            for value in (*self._own.values(), *self._known().values(), *self._secrets())
+        ]
+        kept = {name: templates.escape(name) for name in self.names}
+        kept |= {
+            text: str(Placeholder(name)) for name, text in self._plain().items() if "/" not in text
+        }
+        return path_pattern(url, [text for text in data if len(text) < _LONGEST_SPELLED], kept)
+
+    def _secrets(self) -> list[Secret]:
+        values = (*self._own.values(), *self._inherited.values())
+        return [value for value in values if isinstance(value, Secret)]
+
+    def is_part_of_a_secret(self, text: str) -> bool:
+        """As when a key or a one-time code is typed into several boxes."""
+        piece = "".join(instruction.words_in(text))
+        own = (value for value in self._own.values() if isinstance(value, Secret))
+        whole = self._secrets() if len(piece) > 3 else own
+        return bool(piece) and any(
+            piece in "".join(instruction.words_in(each.reveal())) for each in whole
+        )
 
     def pin(self, text: str) -> str:
         """A digest of how something reads, but for this flow's own distinctive values in it."""

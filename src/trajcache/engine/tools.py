@@ -3,16 +3,20 @@
 from __future__ import annotations
 
 import inspect
+import json
 import typing
 from collections.abc import Callable, Mapping
 from functools import partial
 from typing import Any
 
+from trajcache.core import templates
 from trajcache.core.calls import Caller
 from trajcache.core.errors import ActionError, TrajcacheError
 from trajcache.core.model import Tool
 from trajcache.core.secrets import Secret, Value
 
+AS_A_NUMBER = "number"
+"""The format of a reference that a tool takes as a number, not as text."""
 _TYPES = {
     str: "string",
     int: "integer",
@@ -65,10 +69,21 @@ def map_leaves(arguments: Any, change: Callable[[Any], Any]) -> Any:
     return change(arguments)
 
 
+def rendered(stored: Any, values: Mapping[str, Value]) -> Any:
+    """A stored argument with this run's values."""
+    if not isinstance(stored, str):
+        return stored
+    text = templates.render(stored, values)
+    return (
+        json.loads(text)
+        if stored.endswith(f"|{AS_A_NUMBER}}}") and len(templates.parse(stored)) == 1
+        else text
+    )
+
+
 async def call_tool(
     tools: Mapping[str, Callable[..., Any]], name: str, arguments: dict[str, Any], call: Caller
 ) -> Any:
-    """A number that was stored as a reference is text by now, and becomes a number again."""
     if name not in tools:
         raise ActionError(f"there is no tool called {name}: pass it in tools=")
     function, hints = tools[name], _hints(tools[name])

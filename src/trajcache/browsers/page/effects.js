@@ -16,8 +16,21 @@ export const nextTask = () =>
     channel.port2.postMessage(0);
   });
 
+/** The end of the current task. After input the browser holds ordinary tasks back until it has painted. */
+export const endOfTask = () =>
+  /** @type {any} */ (window).scheduler?.postTask?.(() => {}, { priority: 'user-blocking' }) ?? nextTask();
+
 export const nextFrame = () =>
   Promise.race([new Promise(resolve => requestAnimationFrame(resolve)).then(nextTask), sleep(100)]);
+
+let unpainted = null;
+export const noteInput = () => void (unpainted = performance.now());
+
+/** Waits for what the last input left to be done in the next frame. */
+export async function painted() {
+  if (unpainted !== null && performance.now() - unpainted < 50) await nextFrame();
+  unpainted = null;
+}
 
 export const MUTATIONS = { subtree: true, childList: true, characterData: true, attributes: true };
 
@@ -84,6 +97,40 @@ export function watchDepartures(signal) {
   for (const type of ['navigatesuccess', 'navigateerror', 'currententrychange'])
     navigation.addEventListener(type, stay, { signal });
   addEventListener('pageshow', stay, { signal });
+}
+
+const bodies = { reading: new Set(), streamed: false };
+
+/**
+ * Follows the page's reading of fetched bodies. The browser is slow to report a request as finished
+ * if its body is never read, so Python waits for the headers, and the page for what it asked for.
+ */
+export function watchBodies(signal) {
+  const prototype = Response.prototype;
+  const originals = Object.getOwnPropertyDescriptors(prototype);
+  const names = ['json', 'text', 'arrayBuffer', 'blob', 'bytes', 'formData'].filter(name => originals[name]);
+  for (const name of names) {
+    prototype[name] = function () {
+      const reading = originals[name].value.call(this);
+      bodies.reading.add(reading);
+      return reading.finally(() => bodies.reading.delete(reading));
+    };
+  }
+  Object.defineProperty(prototype, 'body', {
+    get() {
+      bodies.streamed = true;
+      return originals.body.get.call(this);
+    },
+  });
+  const restore = () => {
+    for (const name of [...names, 'body']) Object.defineProperty(prototype, name, originals[name]);
+  };
+  signal.addEventListener('abort', restore);
+}
+
+export function forgetBodies() {
+  bodies.reading.clear();
+  bodies.streamed = false;
 }
 
 const LONGEST_TIMER = 1500;
@@ -234,10 +281,13 @@ export function dialogTitle() {
 export function stateOfPage(watch = []) {
   return {
     url: location.href,
+    title: document.title,
+    origin,
     dialog: dialogTitle(),
     errors: errorsOnPage(),
     shown: watch.filter(isShown),
     leaving: isLeaving(),
+    reading: bodies.reading.size > 0 || bodies.streamed,
     timers: pendingTimers(),
     confirmed: timers?.confirmed,
     coming: window.closed ? 'close' : (timers?.coming ?? ''),

@@ -3,7 +3,7 @@ import { all, forget, isSelector, rootsOf } from './dom.js';
 import { aim, windowedLists } from './aim.js';
 import { evaluate, isBlank, isLoading } from './conditions.js';
 import { namesOf } from './controls.js';
-import { isLeaving, loaded, nextChange, nextFrame } from './effects.js';
+import { isLeaving, loaded, nextChange, nextFrame, painted } from './effects.js';
 import {
   alternativesOf,
   called,
@@ -129,6 +129,7 @@ export async function locate({ wanted, wait, url, first, patient, may_hover, may
   const end = performance.now() + wait;
   if (first) swept = new WeakMap();
   if (!(await loaded(wait))) return { cause: 'unready', reason: 'the page is still loading', index: 0 };
+  if (wanted.some(want => LOOKING.test(want.verb))) await painted();
   for (;;) {
     if (isLeaving()) return { cause: 'leaving' };
     if (url !== undefined && url !== location.href) return { cause: 'moved' };

@@ -3,15 +3,19 @@ import { elementAt, forget, lineage, rootsOf } from './dom.js';
 import { isChecked } from './controls.js';
 import { noteBeforeTyping } from './describe.js';
 import {
+  endOfTask,
+  forgetBodies,
   loaded,
   nextChange,
   nextFrame,
   nextTask,
+  noteInput,
   pendingTimers,
   sleep,
   stateOfPage,
   stay,
   unwatchTimers,
+  watchBodies,
   watchDepartures,
   watchTimers,
 } from './effects.js';
@@ -33,6 +37,7 @@ const installed = new AbortController();
 function ready({ handle, target, verb, text, timers, watch, typed }) {
   const el = elementNamed(handle);
   if (!el || (target && resolve(target).el !== el)) return { readiness: 'gone' };
+  forgetBodies();
   const before = stateOfPage(watch);
   if (verb === 'set_checked' && isChecked(el) === (text === 'on')) return { readiness: 'done', before };
   if (typed) noteBeforeTyping(typed);
@@ -54,8 +59,9 @@ function guarded(args, target) {
   return result;
 }
 
-async function afterwards({ handle, verb, text, watch, target }, state) {
-  await nextTask();
+async function afterwards({ handle, verb, text, watch, target, brisk }, state) {
+  await (brisk ? endOfTask() : nextTask());
+  noteInput();
   forget();
   // A framework may have put a new element in the place of the one that took the input.
   const same = elementNamed(handle);
@@ -68,6 +74,15 @@ async function afterwards({ handle, verb, text, watch, target }, state) {
     held,
     after: stateOfPage(watch),
   };
+}
+
+/** After input that plainly did its work and nothing more, looks for the next target in the same call. */
+async function lookAhead(result, { ahead }) {
+  const { delivery, held, after } = result;
+  const isQuiet =
+    !after.leaving && after.url === ahead?.url && after.errors.every(text => ahead.errors.includes(text));
+  if (delivery !== 'delivered' || !held || !isQuiet) return result;
+  return { ...result, ahead: await operations.locate({ wanted: [ahead.want], wait: 0, first: true }) };
 }
 
 const operations = {
@@ -93,13 +108,13 @@ const operations = {
     }
     const result = await afterwards(args, mine?.state ?? 'delivered');
     if (guard === mine) release();
-    return result;
+    return lookAhead(result, args);
   },
   assign(args) {
     const el = elementNamed(args.handle);
     if (!el || resolve(args.target).el !== el) return { delivery: 'cancelled' };
     assign(el, args.text);
-    return afterwards(args, 'delivered');
+    return afterwards(args, 'delivered').then(result => lookAhead(result, args));
   },
   readBack: args => nextChange(40).then(() => afterwards(args, 'delivered')),
   /** The page's state, once it has loaded and what is queued has run. */
@@ -161,7 +176,10 @@ const operations = {
   },
   /** Who listens to a field's keys. `listenersOf` is the developer tools' `getEventListeners`. */
   keyListeners({ handle }, listenersOf) {
-    const listens = node => ['keydown', 'keyup', 'keypress'].some(type => listenersOf(node)[type]?.some(({ listener }) => !listener.isOurs));
+    const listens = node =>
+      ['keydown', 'keyup', 'keypress'].some(type =>
+        listenersOf(node)[type]?.some(({ listener }) => !listener.isOurs),
+      );
     const el = editorOf(elementNamed(handle) ?? document.body);
     return { own: listens(el), delegated: [...lineage(el), document, window].some(listens) };
   },
@@ -201,4 +219,5 @@ async function call(json, el) {
 if (!window[KEY]) {
   Object.defineProperty(window, KEY, { value: call, configurable: true });
   watchDepartures(installed.signal);
+  watchBodies(installed.signal);
 }
