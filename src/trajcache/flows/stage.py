@@ -115,7 +115,7 @@ def close_idle_stages() -> None:
 def _browser(playwright: Playwright, device: Device, headed: bool) -> Browser:
     engine = playwright[device.engine]
     if not device.endpoint:
-        options = launch_options() if device.engine == "chromium" else {}
+        options = launch_options(headed=headed) if device.engine == "chromium" else {}
         # Ctrl-C must leave the browser open for the teardown.
         return engine.launch(headless=not headed, handle_sigint=False, **options)
     if device.endpoint.startswith("http") or "/devtools/" in device.endpoint:

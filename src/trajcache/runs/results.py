@@ -71,8 +71,8 @@ class Totals:
 
     @classmethod
     def of_step(cls, step: StepResult) -> Totals:
-        """A step that broke or was passed over counts as neither replayed, repaired nor done."""
-        done = step.status not in ("broken", "skipped")
+        """An Open, or a step that broke or was skipped, is neither replayed, repaired nor done."""
+        done = step.cacheable and step.status not in ("broken", "skipped")
         return cls(
             model_calls=step.model_calls,
             input_tokens=step.input_tokens,
