@@ -15,12 +15,21 @@ _EMPTY_WORDS = frozenset(
     page button link field box row item shown show shows should now again also out off up down
     new""".split()
 )
+_RANKS = (
+    r"first|second|third|fourth|fifth|\d+(st|nd|rd|th)|last|top|bottom|best|worst|most|least",
+    r"any|random|another|recent|next available|suitable|similar|appropriate|whichever",
+    r"(cheap|dear|pric|new|old|lat|earl|young|high|low|larg|small|big|long|short|near|clos|fast"
+    r"|slow|quick|soon|few|great|heav|light|busi|safe|rich|empti|full)\w?est",
+    # German, French, Spanish and Portuguese, Italian, Dutch, Russian.
+    r"(erst|letzt|best|günstigst|billigst|teuerst|neuest|ältest|höchst|niedrigst|größt|kleinst)e\w?",
+    r"premi(er|ère)|derni(er|ère)|meilleure?|l[ea] (plus|moins)",
+    r"prim(er|eir)[oa]?|últim[oa]|mejor|melhor|más|mais (barat|car|recent|antig)\w+",
+    r"prim[oa]|ultim[oa]|migliore|più",
+    r"eerste|laatste|goedkoopste|duurste|nieuwste|oudste",
+    r"(сам|перв|лучш)(ый|ая|ое|ую|ий|ее)|последн\w+",
+)
 _JUDGEMENT = re.compile(
-    r"\b(first|second|third|fourth|fifth|\d+(st|nd|rd|th)|last|top|bottom|best|worst|most|least"
-    r"|any|random|another|recent|next available|suitable|similar"
-    r"|(cheap|dear|pric|new|old|lat|earl|young|high|low|larg|small|big|long|short|near|clos|fast|slow"
-    r"|quick|soon|few|great|heav|light|busi)\w?est)\b(?![ _-]?name)",
-    re.IGNORECASE,
+    rf"\b({'|'.join(_RANKS)})\b(?![ _-]?name| and (last|first) name)|最|一番|가장", re.IGNORECASE
 )
 _QUOTED = re.compile(r"\"([^\"]+)\"|“([^”]+)”|「([^」]+)」|(?<!\w)'([^']+)'(?!\w)")
 _TOKEN = re.compile(r"[^\W_](?:[\w@.'’/:+-]*[^\W_])?")

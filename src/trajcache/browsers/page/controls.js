@@ -9,12 +9,12 @@ import {
   closest,
   holds,
   isRendered,
-  lineage,
   parentOf,
   presenceOf,
   remembered,
   styleOf,
 } from './dom.js';
+import { isAside, looseLabel } from './labels.js';
 import { columnOf } from './tables.js';
 import {
   BUTTON,
@@ -27,11 +27,10 @@ import {
   RADIO,
   SELECT,
   isLigature,
-  piecesIn,
-  piecesOf,
   textOf,
+  wordyPiecesOf,
 } from './text.js';
-import { fold, hash, isWordy, tidy } from './words.js';
+import { fold, hasDigit, hash, isWordy, tidy } from './words.js';
 
 export const KINDS = {
   file: 'input[type=file]',
@@ -47,10 +46,12 @@ export const SHAPE = 'path,rect,circle,ellipse,polygon,polyline,line,use';
 export const kindOf = el => Object.keys(KINDS).find(kind => el.matches(KINDS[kind])) ?? 'button';
 
 /** Whether anything says that `el` can be clicked. Pages with delegated handlers say nothing. */
-export const isClickable = el =>
-  el.matches(`${CONTROL},a,[onclick],[tabindex]:not([tabindex="-1"]),[draggable=true]`) ||
-  !!el.onclick ||
-  /pointer|grab/.test(styleOf(el).cursor);
+export const isClickable = remembered(
+  el =>
+    el.matches(`${CONTROL},a,[onclick],[tabindex]:not([tabindex="-1"]),[draggable=true]`) ||
+    !!el.onclick ||
+    /pointer|grab/.test(styleOf(el).cursor),
+);
 
 const isIconSized = el => !isRendered(el) || (boxOf(el).width <= 64 && boxOf(el).height <= 64);
 
@@ -109,64 +110,6 @@ export function ariaName(el) {
   return tidy(sources.map(source => textOf(source)).join(' ')) || tidy(el.getAttribute('aria-label') ?? '');
 }
 
-export const isAside = el =>
-  classed(el, /^(error|errors|errorlist|invalid|help|helper|helptext|hint|feedback)$/i) ||
-  el.matches('[role=alert]');
-
-const isLabelLike = piece =>
-  !piece.field &&
-  isWordy(piece.text) &&
-  piece.text.length <= 120 &&
-  !closest(piece.el, `button,legend,${HEADING}`) &&
-  !lineage(piece.el).slice(0, 3).some(isAside) &&
-  !closest(piece.el, 'label')?.control;
-
-/** The text beside a control that has no label of its own. */
-function looseLabel(el) {
-  const isOther = other =>
-    other !== el &&
-    !holds(el, other) &&
-    !holds(other, el) &&
-    isRendered(other) &&
-    other.getAttribute('aria-hidden') !== 'true';
-  const hasOther = node =>
-    node.nodeType === 1 &&
-    (node.matches(INPUT) ? isOther(node) : [...node.querySelectorAll(INPUT)].some(isOther));
-  const textAfter = el.matches(`${CHECKBOX},${RADIO}`);
-  let fallback = '';
-  for (const branch of lineage(el).slice(0, 6)) {
-    const parent = parentOf(branch);
-    if (!parent || branch.matches('body,form,fieldset,dialog,main,tr,li')) break;
-    const siblings = childrenOf(parent);
-    const at = siblings.indexOf(branch);
-    const run = step => {
-      const nodes = [];
-      for (let i = at + step; siblings[i] && nodes.length < 12 && !hasOther(siblings[i]); i += step) {
-        if (siblings[i].matches?.('tr,li,table,ul,ol,hr')) break;
-        nodes.push(siblings[i]);
-      }
-      return piecesIn(step < 0 ? nodes.reverse() : nodes, parent, 8).filter(isLabelLike);
-    };
-    const [before, after] = [run(-1), run(1)];
-    const shared = siblings.some(node => node !== branch && hasOther(node));
-    const tagged = [...before, ...(shared ? [] : after)].findLast(piece => closest(piece.el, 'label'));
-    if (shared) {
-      // In a flat run of fields, the side on which the first one has its text is the side for all.
-      const first = siblings.findIndex(node => node === branch || hasOther(node));
-      const last = siblings.findLastIndex(node => node === branch || hasOther(node));
-      const leads = piecesIn(siblings.slice(0, first), parent, 8).some(isLabelLike);
-      const trails = piecesIn(siblings.slice(last + 1), parent, 8).some(isLabelLike);
-      const piece = trails && (textAfter || !leads) ? after[0] : (tagged ?? before.at(-1));
-      return fallback || (piece?.text ?? '');
-    }
-    const roomy = parent.matches('body,form,main,dialog,fieldset') || before.length > 3;
-    const piece = tagged ?? (textAfter ? after[0] : undefined) ?? (roomy ? before.at(-1) : before[0]);
-    if (piece) return piece.text;
-    if (after[0] && after[0].text.length <= 40 && !roomy) fallback ||= after[0].text;
-  }
-  return fallback;
-}
-
 const isBadge = (el, link) =>
   /^\(?\d[\d,.]*[k+]?\)?$/i.test(el.textContent.trim()) &&
   (el.localName === 'sup' ||
@@ -174,31 +117,76 @@ const isBadge = (el, link) =>
     !!closest(link, NAVIGATION) ||
     (styleOf(el).backgroundColor !== 'rgba(0, 0, 0, 0)' && styleOf(el).borderRadius !== '0px'));
 
-/** The name of a link or tab without its count, if it has one. */
+const BRACKETED_COUNT = /\s*[([](?!(19|20)\d\d[)\]])\d[\d,.]*[k+]?[)\]]$/i;
+export const withoutCount = text => text.replace(BRACKETED_COUNT, '');
+
+/** The name of a link or tab without its count, if it has one. In a table, "Report (2)" is data. */
 function withoutBadge(el, text) {
-  if (
-    !/\d/.test(text) ||
-    !(el.matches('a,[role=link],[role=tab]') || closest(el, 'nav,[role=navigation],[role=tablist]'))
-  )
-    return '';
-  const bare = textOf(el, inner => isBadge(inner, el)).replace(
-    /\s*[([](?!(19|20)\d\d[)\]])\d[\d,.]*[k+]?[)\]]$/i,
-    '',
-  );
+  const leadsSomewhere =
+    el.matches('a,[role=link],[role=tab]') || closest(el, 'nav,[role=navigation],[role=tablist]');
+  if (!hasDigit(text) || !leadsSomewhere) return '';
+  const unbadged = textOf(el, inner => isBadge(inner, el));
+  const bare = columnOf(el) ? unbadged : withoutCount(unbadged);
   return bare !== text && /\p{L}/u.test(bare) ? bare : '';
 }
 
 /** Whether `el` is a whole row or card that is clicked, so that not all of its text is its name. */
 export function isCard(el) {
-  if (el.matches('button,input,summary,[role=button],[role=tab],[role=menuitem]') || !el.firstElementChild)
-    return false;
-  const pieces = piecesOf(el).filter(piece => isWordy(piece.text));
-  if (pieces.length < 2) return false;
+  if (el.matches('button,input,summary,[role=tab],[role=menuitem]') || !el.firstElementChild) return false;
+  const count = wordyPiecesOf(el).length;
+  if (count < (el.matches('[role=button]') ? 3 : 2)) return false;
   return (
     el.matches('tr,[role=row],[role=treeitem]') ||
     !!el.querySelector(`div,p,ul,${HEADING},${CONTROL}`) ||
-    (!el.matches('a') && pieces.length > 2)
+    (!el.matches('a') && count > 2)
   );
+}
+
+export const TOOLTIPS = ['title', 'data-original-title', 'data-bs-original-title', 'data-tooltip'];
+const firstAttribute = (el, names) => tidy(names.map(name => el.getAttribute(name)).find(Boolean) ?? '');
+
+/** What a picture in `el` says that it shows. */
+function altTextOf(el) {
+  const picture = el.matches('img[alt]')
+    ? el
+    : el.querySelector('img[alt]:not([alt=""]),[aria-label],[title],title');
+  if (!picture) return '';
+  return picture.localName === 'title'
+    ? tidy(picture.textContent)
+    : firstAttribute(picture, ['alt', 'aria-label', 'title']);
+}
+
+const namesFrom = (names, more = {}) => {
+  const [name = '', ...also] = names.filter(Boolean);
+  return { name, also, ...more };
+};
+
+function namesOfInput(el) {
+  const label = labelsOf(el)
+    .map(each => textOf(each, inner => inner.matches(`${INPUT},button`) || isAside(inner)) || altTextOf(each))
+    .find(isWordy);
+  if (label || ariaName(el)) return namesFrom([label, ariaName(el)]);
+  const placeholder = firstAttribute(el, ['placeholder', 'data-placeholder', ...TOOLTIPS]);
+  if (columnOf(el)) return namesFrom([columnOf(el), placeholder]);
+  const beside = looseLabel(el);
+  const isTrusted = beside && (!placeholder || (beside.length <= 30 && !hasDigit(beside)));
+  return isTrusted ? namesFrom([beside, placeholder], { loose: true }) : namesFrom([placeholder]);
+}
+
+function namesOfCard(el) {
+  const pieces = wordyPiecesOf(el);
+  const title = pieces.find(piece => closest(piece.el, HEADING)) ?? pieces[0];
+  return namesFrom([title.text], { loose: true });
+}
+
+function namesOfButton(el) {
+  const aria = ariaName(el);
+  const text = el.matches('input') ? tidy(el.alt || el.value) || el.type.replace('button', '') : textOf(el);
+  // One letter under an aria-label, such as "X" or "B", is a picture.
+  if (isWordy(text) && !(aria && /^\D$/.test(text)))
+    return namesFrom([text, fold(aria).includes(fold(text)) && aria], { bare: withoutBadge(el, text) });
+  const drawn = el.matches(SHAPE) && el.parentElement.localName === 'g' ? textOf(el.parentElement) : '';
+  return namesFrom([aria, firstAttribute(el, TOOLTIPS), altTextOf(el), text, drawn]);
 }
 
 /**
@@ -207,54 +195,17 @@ export function isCard(el) {
  * @type {(el: any) => {name: string, bare?: string, also: string[], loose?: boolean}}
  */
 export const namesOf = remembered(el => {
-  const aria = ariaName(el);
-  const title = tidy(
-    el.getAttribute('title') ??
-      el.getAttribute('data-original-title') ??
-      el.getAttribute('data-tooltip') ??
-      '',
-  );
-  if (el.matches(INPUT) && !(el.matches(`${CHECKBOX},${RADIO}`) && isWordy(textOf(el)))) {
-    const label = labelsOf(el)
-      .map(each => textOf(each, inner => inner.matches(`${INPUT},button`) || isAside(inner)))
-      .find(isWordy);
-    if (label || aria) return { name: label || aria, also: aria ? [aria] : [] };
-    const placeholder =
-      tidy(el.getAttribute('placeholder') ?? el.getAttribute('data-placeholder') ?? '') || title;
-    const column = columnOf(el);
-    if (column) return { name: column, also: [] };
-    const loose = looseLabel(el);
-    const trusted = loose && (!placeholder || loose.length <= 30) && !(placeholder && /\d/.test(loose));
-    return trusted
-      ? { name: loose, also: placeholder ? [placeholder] : [], loose: true }
-      : { name: placeholder, also: [] };
-  }
-  if (isCard(el)) {
-    const pieces = piecesOf(el).filter(piece => isWordy(piece.text) && !piece.field);
-    const first = pieces.find(piece => closest(piece.el, HEADING)) ?? pieces[0];
-    return { name: first?.text ?? '', also: [], loose: true };
-  }
-  const text = el.matches('input')
-    ? tidy(el.alt || el.value) || (el.type === 'button' ? '' : el.type)
-    : textOf(el);
-  if (isWordy(text) && !(aria && text.length === 1 && !/\d/.test(text))) {
-    return { name: text, bare: withoutBadge(el, text), also: fold(aria).includes(fold(text)) ? [aria] : [] };
-  }
-  const picture = el.matches('img[alt]')
-    ? el
-    : el.querySelector('img[alt]:not([alt=""]),[aria-label],[title],title');
-  const alt =
-    picture &&
-    tidy(
-      picture.alt ||
-        picture.getAttribute('aria-label') ||
-        picture.getAttribute('title') ||
-        (picture.localName === 'title' ? picture.textContent : ''),
-    );
-  const drawn = el.matches(SHAPE) && el.parentElement.localName === 'g' ? textOf(el.parentElement) : '';
-  const names = [aria, title, alt, text, drawn].filter(Boolean);
-  return { name: names[0] ?? '', also: names.slice(1) };
+  const holdsItsLabel = el.matches(`${CHECKBOX},${RADIO}`) && isWordy(textOf(el));
+  if (el.matches(INPUT) && !holdsItsLabel) return namesOfInput(el);
+  return isCard(el) ? namesOfCard(el) : namesOfButton(el);
 });
+
+/** A signature of the tooltip on a picture that has another name besides. A release may make it the name. */
+export function tooltipOf(el) {
+  const tooltip = firstAttribute(el, TOOLTIPS);
+  return tooltip && tooltip !== namesOf(el).name && !isWordy(textOf(el)) ? tooltipSignature(tooltip) : '';
+}
+export const tooltipSignature = text => `tooltip:${hash(fold(text))}`;
 
 const fileName = url =>
   url.startsWith('data:')

@@ -12,8 +12,9 @@ export function remembered(work) {
   return key => {
     let known = memos.get(work);
     if (!known) memos.set(work, (known = new Map()));
-    if (!known.has(key)) known.set(key, work(key));
-    return known.get(key);
+    let value = known.get(key);
+    if (value === undefined && !known.has(key)) known.set(key, (value = work(key)));
+    return value;
   };
 }
 
@@ -32,6 +33,43 @@ export function lineage(el) {
   return all;
 }
 
+/** `inner` and its ancestors below `outer`. */
+export function pathUpTo(inner, outer) {
+  const path = [];
+  for (let at = inner; at && at !== outer; at = parentOf(at)) path.push(at);
+  return path;
+}
+
+export const isElement = node => node?.nodeType === Node.ELEMENT_NODE;
+
+/** The elements and the text that `parent` is made of. */
+export const nodesOf = remembered(parent =>
+  childrenOf(parent).filter(
+    node => isElement(node) || (node.nodeType === Node.TEXT_NODE && node.data.trim()),
+  ),
+);
+const numbersIn = remembered(parent => new Map(nodesOf(parent).map((node, i) => [node, i])));
+
+/** Up to `most` nodes before `node` (step -1) or after it (step 1), nearest first. */
+export function nodesBeside(node, step, most) {
+  const parent = parentOf(node);
+  const at = parent && numbersIn(parent).get(node);
+  if (typeof at !== 'number') return [];
+  const nodes = nodesOf(parent);
+  return step < 0 ? nodes.slice(Math.max(0, at - most), at).reverse() : nodes.slice(at + 1, at + 1 + most);
+}
+
+export function takeWhile(items, test) {
+  const end = items.findIndex(item => !test(item));
+  return end < 0 ? items : items.slice(0, end);
+}
+
+/** What fits `selector` in `el`, and in the shadow root of `el` itself. */
+export const allIn = (el, selector) => [
+  ...el.querySelectorAll(selector),
+  ...(el.shadowRoot?.querySelectorAll(selector) ?? []),
+];
+
 export function closest(el, selector) {
   for (let at = el; at; at = parentOf(at)) if (at.matches(selector)) return at;
   return null;
@@ -42,15 +80,35 @@ export function holds(outer, inner) {
   return false;
 }
 
-/** The document and every open shadow root in it. */
-export const rootsOf = remembered(top => {
+/** Leaving out the commonest elements that cannot have a shadow root spares a visit to each. */
+const POSSIBLE_HOST = ':not(td,tr,a,button,li,input,option)';
+
+function searchForRoots(top) {
   const roots = [top];
   for (const root of roots) {
-    const walker = document.createTreeWalker(root, NodeFilter.SHOW_ELEMENT);
-    for (let el; (el = /** @type {any} */ (walker.nextNode())); )
-      if (el.shadowRoot) roots.push(el.shadowRoot);
+    const hosts = root.querySelectorAll(POSSIBLE_HOST);
+    for (let i = 0; i < hosts.length; i++) if (hosts[i].shadowRoot) roots.push(hosts[i].shadowRoot);
   }
   return roots;
+}
+
+/** No observer is told when a shadow root is attached, so a search holds only for a moment. */
+const ROOTS_LAST_MS = 200;
+let lastSearch = null;
+
+/** The document and every open shadow root in it. */
+export const rootsOf = remembered(top => {
+  if (lastSearch?.roots[0] === top && !lastSearch.observer.takeRecords().length) return lastSearch.roots;
+  lastSearch?.end();
+  const end = () => {
+    search.observer.disconnect();
+    if (lastSearch === search) lastSearch = null;
+  };
+  const search = { roots: searchForRoots(top), observer: new MutationObserver(end), end };
+  for (const root of search.roots) search.observer.observe(root, { childList: true, subtree: true });
+  AbortSignal.timeout(ROOTS_LAST_MS).onabort = end;
+  lastSearch = search;
+  return search.roots;
 });
 
 export const all = remembered(selector =>
@@ -69,10 +127,23 @@ export function holdersOfText(regex) {
 
 export const UNREAD = 'script,style,template,noscript,head,title,desc,defs,datalist';
 export const styleOf = remembered(el => getComputedStyle(el));
-export const boxOf = remembered(el => el.getBoundingClientRect());
+export const boxOf = remembered(node => {
+  if (isElement(node)) return node.getBoundingClientRect();
+  const range = document.createRange();
+  range.selectNode(node);
+  return range.getBoundingClientRect();
+});
 export const classOf = el => el.getAttribute('class') ?? '';
 export const roleOf = el => el.getAttribute('role') ?? '';
 export const countOf = remembered(el => el.childElementCount);
+
+export function isSideBySide(a, b) {
+  const [one, two] = [boxOf(a), boxOf(b)];
+  return one.top < two.bottom - 2 && two.top < one.bottom - 2;
+}
+
+export const fontSizeOf = el => Number.parseFloat(styleOf(el).fontSize);
+export const isBold = el => Number(styleOf(el).fontWeight) >= 600;
 
 /** Whether one of the words in `el`'s classes, split at dashes and humps, fits `regex`. */
 export function classed(el, regex) {
@@ -141,11 +212,19 @@ export const isSelector = remembered(hint => {
   }
 });
 
-const isSteady = word =>
-  /^[a-z][a-z_-]*\d?$/i.test(word) && !/^(css|sc|jsx|jss|svelte|ng|is|has)-/.test(word);
+/** A digit in an id or a class counts rows or builds, and so says nothing of what an element is. */
+const isSteady = word => /^[a-z][a-z_-]*$/i.test(word) && !/^(css|sc|jsx|jss|svelte|ng|is|has)-/.test(word);
 const STATE_CLASS = /^(active|selected|odd|even|open|hover|focus|focused|current|first|last|show|row\d)$/;
 
 export const firstClass = el => [...el.classList].find(name => !STATE_CLASS.test(name)) ?? '';
+
+/** A selector of `el`'s tag and all of its lasting classes, or "" if it has none. */
+export function classesHintOf(el) {
+  const classes = [...el.classList].filter(
+    name => isSteady(name.replace(/-\d\d?$/, '')) && !STATE_CLASS.test(name),
+  );
+  return classes.length ? [CSS.escape(el.localName), ...classes.slice(0, 3)].join('.') : '';
+}
 
 /** A short selector from what looks hand-chosen in `el`'s markup, or else its tag under its parent's. */
 export function hintOf(el, { ids = true, depth = 1 } = {}) {

@@ -1,279 +1,293 @@
 // Which row or card an element belongs to, with or without markup that says so.
 import {
   boxOf,
-  childrenOf,
-  classOf,
   classed,
   closest,
   countOf,
   firstClass,
   fitsHint,
   holds,
+  isElement,
   isRendered,
+  isSideBySide,
   lineage,
+  nodesBeside,
+  nodesOf,
   parentOf,
+  pathUpTo,
   remembered,
-  roleOf,
   styleOf,
+  takeWhile,
 } from './dom.js';
-import { NAVIGATION, ariaName, isCard, isClickable, labelsOf } from './controls.js';
+import { isCard, isClickable, labelsOf } from './controls.js';
+import {
+  hasLikeNeighbour,
+  hasTwin,
+  isBuiltLike,
+  isNamedAsItem,
+  looksLike,
+  neighboursOf,
+} from './likeness.js';
 import { CELL, TABLE, TABLE_ROW, cellsOf, columnOf, isHeaderRow } from './tables.js';
-import { CONTROL, HEADING, INPUT, MANY, piecesIn, piecesOf } from './text.js';
-import { isWordy, tidy } from './words.js';
+import { FIELD, HEADING, MANY, piecesIn, piecesOf, wordyPiecesOf } from './text.js';
+import { isWordy } from './words.js';
+
+/**
+ * `texts` are all of a row's own texts, and `pieces` those of them that are not the element's.
+ * `by` is what shows it to be a row: its markup, a twin of the element in the next one, a neighbour
+ * of the same build, a line in a flat list, or, if it stands alone, its looks or nothing at all.
+ * @typedef {{el: any, texts: any[], pieces: any[], by: 'markup'|'twin'|'build'|'line'|'looks'|'nothing'}} Row
+ */
 
 export const ROW = `${TABLE_ROW},li,article,[role=listitem],[role=article],[role=option],[role=treeitem]`;
 export const EDGE = 'body,main,dialog,[role=main],[role=dialog],[role=alertdialog]';
 const NEVER_A_ROW = `${CELL},${TABLE},tbody,thead,tfoot,ul,ol,fieldset,label,nav,header,footer,aside,slot`;
 
-/** Up to three siblings on each side that have the same tag. */
-export function neighboursOf(el) {
-  const found = [];
-  for (const side of ['previousElementSibling', 'nextElementSibling']) {
-    for (let at = el[side], i = 0; at && i < 3; at = at[side], i++)
-      if (at.localName === el.localName && isRendered(at)) found.push(at);
-  }
-  return found;
-}
-
-export const looksLike = (a, b) =>
-  a.localName === b.localName &&
-  roleOf(a) === roleOf(b) &&
-  firstClass(a) === firstClass(b) &&
-  (firstClass(a) !== '' || a.firstElementChild?.localName === b.firstElementChild?.localName);
-
-/** Whether `el` is one of several of the same build. */
+/** Whether `el` is one of several with the same markup. */
 export const repeats = remembered(el =>
   neighboursOf(el).some(other => looksLike(el, other) && isWordy(other.textContent)),
 );
 
-const faceOf = remembered(el => {
-  if (el.matches(INPUT))
-    return `${el.type}|${labelsOf(el)[0]?.textContent.trim() ?? el.getAttribute('placeholder') ?? ''}`;
-  return (
-    tidy(el.textContent) ||
-    el.value ||
-    `${classOf(el)}|${el.getAttribute('src')}|${el.firstElementChild?.outerHTML.length}`
-  );
-});
-
-/** Whether `node` is or holds another control with the face of `el`. */
-function hasTwin(node, el) {
-  if (node.nodeType !== Node.ELEMENT_NODE) return false;
-  const others = [node, ...(node.shadowRoot ?? node).querySelectorAll(CSS.escape(el.localName))].slice(0, 80);
-  return others.some(
-    other => other !== el && other.localName === el.localName && faceOf(other) === faceOf(el),
-  );
-}
-
 const isOwn = (piece, el) => holds(el, piece.el) || labelsOf(el).some(label => holds(label, piece.el));
 
-function isSideBySide(a, b) {
-  const [one, two] = [boxOf(a), boxOf(b)];
-  return one.top < two.bottom - 2 && two.top < one.bottom - 2;
+/** A button's words and a field's label are in every row, and say nothing of this one. */
+export const isFurniture = piece =>
+  !isWordy(piece.text) ||
+  !!closest(piece.el, 'summary:not(:has(*))') ||
+  isPlainButton(closest(piece.el, 'button')) ||
+  !!closest(piece.el, 'label')?.control?.matches(`${FIELD},select`);
+const isPlainButton = button => !!button && wordyPiecesOf(button).length < 2;
+
+/** @returns {Row} */
+function rowFrom(box, texts, el, by) {
+  const isWhole = box === el && by !== 'line';
+  return { el: box, texts, pieces: texts.filter(piece => isWhole || !isOwn(piece, el)), by };
 }
 
-/** In a flat list (name, button, name, button), the siblings that go with `branch`. */
-function flatRow(branch, el) {
-  const parent = parentOf(branch);
-  if (!parent || branch.matches(`${CELL},${ROW}`)) return null;
-  const siblings = siblingsOf(parent);
-  const at = placesOf(parent).get(branch);
-  const reach = step => {
-    const nodes = [];
-    for (let i = at + step; siblings[i] && nodes.length < 24; i += step) {
-      if (hasTwin(siblings[i], el)) return { nodes, twin: true };
-      nodes.push(siblings[i]);
-    }
-    return { nodes, twin: false };
-  };
-  const [before, after] = [reach(-1), reach(1)];
-  const ruled =
-    [...before.nodes, ...after.nodes].some(node => node.matches?.('br,hr')) ||
-    /grid/.test(styleOf(parent).display);
-  if (!before.twin && !after.twin && !ruled) return null;
-  const onItsLine = node => {
-    if (node.nodeType === Node.ELEMENT_NODE) return isSideBySide(node, branch);
-    const range = document.createRange();
-    range.selectNode(node);
-    return isSideBySide(range, branch);
-  };
-  const run = nodes => [...nodes.before].reverse().concat(branch, nodes.after);
-  const others = nodes => piecesIn(nodes, parent, MANY).filter(piece => !isOwn(piece, el));
-  const hasData = nodes => others(nodes).some(piece => !closest(piece.el, 'button'));
-  const crowded = [siblings[at - before.nodes.length - 1], siblings[at + after.nodes.length + 1]].some(
-    node => node?.nodeType === 1 && isSideBySide(node, branch),
-  );
-  let nodes =
-    isRendered(branch) && !crowded
-      ? run({ before: before.nodes.filter(onItsLine), after: after.nodes.filter(onItsLine) })
-      : [];
-  if (!hasData(nodes)) {
-    if (!before.twin && !after.twin) return null;
-    // Text leads its control, unless the list starts with a control.
-    const first = siblings.findIndex(node => node === branch || hasTwin(node, el));
-    const leads = hasData(
-      siblings.slice(Math.max(0, first - 24), first).filter(node => !node.matches?.('h1')),
-    );
-    const side = leads ? before.nodes : after.nodes;
-    const end = side.findIndex(node => node.matches?.(`hr,${HEADING}`));
-    const kept = end < 0 ? side : side.slice(0, leads ? end + 1 : end);
-    nodes = run(leads ? { before: kept, after: [] } : { before: [], after: kept });
-  }
-  return hasData(nodes)
-    ? { el: branch, pieces: others(nodes), sure: before.twin || after.twin, flat: true }
+// Rows that are boxes.
+
+/** A table's row that holds a page's columns, and not a record. */
+function isLayout(box) {
+  if (box.querySelector('h1')) return true;
+  if (box.localName !== 'tr' || columnOf(box.cells[0] ?? box)) return false;
+  const isCrowded =
+    !!box.querySelector('table,fieldset,h2') || cellsOf(box).some(cell => piecesOf(cell).length > 4);
+  return isCrowded && !hasLikeNeighbour(box);
+}
+
+/** Whether `piece` may be a control beside `el`, such as "Edit" beside "Delete". */
+const isFellow = (piece, el) =>
+  isClickable(piece.el) ||
+  (!isClickable(el) && parentOf(piece.el) === parentOf(el) && looksLike(piece.el, el));
+
+/** What shows that `box`, which has the texts `pieces` besides those of `el`, is a row. */
+function evidenceOfRow(box, pieces, el, isControl) {
+  const data = pieces.filter(piece => !isFurniture(piece));
+  if (!data.length || box.matches(NEVER_A_ROW) || isHeaderRow(box)) return null;
+  if (box.matches(ROW) && !isLayout(box)) return 'markup';
+  const twin = isControl && neighboursOf(box).find(other => hasTwin(other, el));
+  const isInTwin = piece => piecesOf(twin).some(other => other.text === piece.text);
+  if (twin && box.matches(ROW)) return 'markup';
+  if (twin) return data.some(piece => !isFellow(piece, el) || !isInTwin(piece)) ? 'twin' : null;
+  const isToolbar = isControl && data.every(piece => isFellow(piece, el)) && data.length < 3;
+  return !isToolbar && piecesOf(box).length <= MANY && hasLikeNeighbour(box) && !box.querySelector('h1')
+    ? 'build'
     : null;
 }
 
-const siblingsOf = remembered(parent =>
-  childrenOf(parent).filter(node => node.nodeType === 1 || (node.nodeType === 3 && node.data.trim())),
-);
-const placesOf = remembered(parent => new Map(siblingsOf(parent).map((node, i) => [node, i])));
+/** The texts of `box`, less those of the rows inside it: replies, children, and the peers of `inner`. */
+function ownTextsOf(box, el, inner) {
+  const isPeerOfInner = up =>
+    !!inner &&
+    parentOf(up) === parentOf(inner.el) &&
+    (inner.by === 'line' || up.localName === inner.el.localName);
+  const isChildRow = up =>
+    !holds(up, el) &&
+    (up.matches(ROW) || looksLike(up, box)) &&
+    ((up.matches(ROW) && up.localName === box.localName && !holds(up, wordyPiecesOf(box)[0]?.el)) ||
+      (countOf(up) > 0 && isClickable(el) && hasTwin(up, el)));
+  const isApart = remembered(up => isPeerOfInner(up) || isChildRow(up));
+  return piecesOf(box).filter(
+    piece =>
+      !pathUpTo(piece.el, box).some(isApart) && !(inner?.by === 'line' && piece.el === parentOf(inner.el)),
+  );
+}
 
-const isNamedAsItem = el =>
-  (classed(el, /^(item|card|entry|record|result|tile)$/i) ||
-    (classed(el, /^row$/i) && !el.querySelector(':scope > [class*=col]')) ||
-    classed(parentOf(el), /^(list|items|results|cards|rows)$/i)) &&
-  !el.querySelector('input,select,textarea');
+// Rows that are stretches of a flat list: name, button, name, button.
 
-/**
- * The rows that hold `el`, innermost first, each with its own text: not `el`'s, and not that of the
- * rows beside an inner one. A row is `sure` if markup or a twin of `el` in the next one shows it.
- * `hint` is a selector for the row, which recognises one that is alone in its list.
- * @returns {{el: any, pieces: any[], sure: boolean, flat?: boolean}[]}
- */
-export function rowsOf(el, hint = '') {
+const REACH = 24;
+const isBreak = node => isElement(node) && node.matches('br,hr');
+
+/** The nodes on each side of `branch` up to the next twin of `el`, and whether there is one. */
+function runAround(branch, el, isControl) {
+  const [before, after] = [-1, 1].map(step => {
+    const near = nodesBeside(branch, step, REACH);
+    const nodes = takeWhile(near, node => !(isControl && hasTwin(node, el)));
+    return { nodes, twin: near[nodes.length] };
+  });
+  return { before, after, isTwinned: !!(before.twin || after.twin) };
+}
+
+/** Those of the run that share a line with `branch`, if lines are what parts this list. */
+function lineOf(branch, { before, after, isTwinned }) {
+  const hasBreaks = [...before.nodes, ...after.nodes].some(isBreak);
+  const isCrowded = [before.twin, after.twin].some(twin => twin && isSideBySide(twin, branch));
+  if (isCrowded || !(hasBreaks || isTwinned || /grid/.test(styleOf(parentOf(branch)).display)))
+    return [[], []];
+  const isOnIt = node =>
+    !isBreak(node) && (!boxOf(node).height || isSideBySide(node, branch) || (hasBreaks && isInFlow(node)));
+  return [before, after].map(side => takeWhile(side.nodes, isOnIt));
+}
+const isInFlow = node => !isElement(node) || /^inline/.test(styleOf(node).display);
+
+/** Those of the run that go with `branch` by order: text leads its control, unless the list opens with one. */
+function stretchOf(branch, el, { before, after }) {
+  const nodes = nodesOf(parentOf(branch));
+  const first = nodes.find(node => node === branch || hasTwin(node, el));
+  const isText = node => !node.matches?.('h1') && wordyPiecesOf(node).some(piece => !isFurniture(piece));
+  const leads = nodesBeside(first, -1, REACH).some(isText);
+  const side = (leads ? before : after).nodes;
+  const end = side.findIndex(node => node.matches?.(`hr,${HEADING}`));
+  // A row that has lost its control runs into the next. It shows as a start where the shortest row has ended.
+  const lengths = [before, after].filter(each => each.twin).map(each => each.nodes.length);
+  const shortest = Math.min(...lengths, leads ? nodesBeside(first, -1, REACH).length : REACH);
+  const [start, surplus] = [side[shortest - 1], side.at(-1)];
+  const runsOn =
+    side.length > shortest && start?.nodeName === surplus.nodeName && start.className === surplus.className;
+  const kept = side.slice(0, end >= 0 ? end + Number(leads) : runsOn ? shortest : side.length);
+  return leads ? [kept, []] : [[], kept];
+}
+
+function flatRowOf(branch, el, isControl) {
+  const parent = parentOf(branch);
+  if (!parent || branch.matches(`${CELL},li`) || countOf(parent) < 2) return null;
+  const run = runAround(branch, el, isControl);
+  const rowOfNodes = sides => {
+    const [before, after] = sides;
+    const nodes = [...before.toReversed(), branch, ...after];
+    const row = rowFrom(
+      branch,
+      nodes.flatMap(node => piecesIn([node], parent, MANY)),
+      el,
+      'line',
+    );
+    return row.pieces.some(piece => !isFurniture(piece) && !holds(branch, piece.el)) ? row : null;
+  };
+  return rowOfNodes(lineOf(branch, run)) ?? (run.isTwinned ? rowOfNodes(stretchOf(branch, el, run)) : null);
+}
+
+// A row with no neighbours.
+
+function isFramed(box) {
+  const { borderBottomWidth, boxShadow } = styleOf(box);
+  return borderBottomWidth !== '0px' || boxShadow !== 'none';
+}
+
+const isOneLine = box => {
+  const nodes = nodesOf(box).filter(node => boxOf(node).height);
+  return nodes.every(node => isSideBySide(node, nodes[0]));
+};
+
+/** The smallest box around `el` that could be a row, grown while what it gains clearly goes with it. */
+function loneRowOf(el, hint) {
+  const isSmall = box =>
+    !box.matches(`${EDGE},fieldset,${CELL}`) &&
+    (box.localName !== 'form' || isOneLine(box)) &&
+    piecesOf(box).length <= 20 &&
+    !box.querySelector(`h1,${TABLE}`) &&
+    ![...box.children].some(isHeaderRow);
+  const isItem = box => isNamedAsItem(box) || isFramed(box);
+  const boxes = takeWhile(lineage(el).slice(isCard(el) ? 0 : 1, 7), isSmall);
+  const rowAt = box => rowFrom(box, ownTextsOf(box, el), el, 'nothing');
+  const hasData = box => rowAt(box).pieces.some(piece => !isFurniture(piece) && !isFellow(piece, el));
+  const hinted = boxes.find(box => /^\w+\./.test(hint) && fitsHint(box, hint) && hasData(box));
+  const start = Math.max(boxes.findIndex(hasData), 0);
+  let box = hinted ?? boxes[start];
+  for (const up of hinted ? [] : boxes.slice(start + 1)) {
+    const opensWithATitle = !!closest(wordyPiecesOf(up)[0]?.el, HEADING) && !box.querySelector(HEADING);
+    const addsNothing = piecesOf(up).length === piecesOf(box).length;
+    if (isItem(box) || !(addsNothing || isOneLine(up) || isItem(up) || opensWithATitle)) break;
+    if (!addsNothing || isItem(up)) box = up;
+  }
+  if (!box) return null;
+  const row = rowAt(box);
+  const data = row.pieces.filter(piece => !isFurniture(piece) && !isFellow(piece, el));
+  const isOnlyItem =
+    !neighboursOf(box).some(other => !isHeaderRow(other)) && isOneLine(box) && row.pieces.length > 2;
+  const isRecord =
+    (data.length > 0 && isNamedAsItem(box)) || (data.length > 1 && isFramed(box)) || isOnlyItem;
+  return { ...row, by: /** @type {any} */ (isRecord ? 'looks' : 'nothing') };
+}
+
+function rowsAround(el, isControl) {
   const rows = [];
-  const card = isCard(el);
-  const twinned = box => neighboursOf(box).some(other => hasTwin(other, el));
-  const isSure = box =>
-    box.matches(ROW) ||
-    twinned(box) ||
-    (!!hint && fitsHint(box, hint) && (firstClass(box) !== '' || !rows.length));
-  for (const box of lineage(el)) {
-    if (box.matches(EDGE)) break;
-    const whole = piecesOf(box);
-    if (whole.length > MANY) {
-      // A row may hold a long list of its own. Then its text is what comes before that list.
-      if (!box.matches(ROW) && !twinned(box)) continue;
-    }
-    const inner = rows.at(-1)?.el;
-    const isBeside = piece =>
-      inner &&
-      lineage(piece.el).some(
-        up => parentOf(up) === parentOf(inner) && (up.localName === inner.localName || rows.at(-1).flat),
-      );
-    const pieces = whole.filter(piece => ((card && box === el) || !isOwn(piece, el)) && !isBeside(piece));
-    if (!pieces.some(piece => isWordy(piece.text) && !closest(piece.el, 'button:not(:has(*)),summary'))) {
-      const flat = rows.length ? null : flatRow(box, el);
-      if (flat) rows.push(flat);
-      continue;
-    }
-    if (box.matches(NEVER_A_ROW) || (box.matches(TABLE_ROW) && isHeaderRow(box))) continue;
-    if (isSure(box)) rows.push({ el: box, pieces: withoutNestedRows(pieces, box, el), sure: true });
-    else if (
-      box.querySelector(TABLE) ||
-      box.querySelector('h1') ||
-      lineage(box)
-        .slice(1, 3)
-        .some(
-          up =>
-            !up.matches(EDGE) &&
-            !up.matches(NEVER_A_ROW) &&
-            isSure(up) &&
-            piecesOf(up).length <= MANY &&
-            neighboursOf(box).every(
-              other => isSideBySide(other, box) || !looksLike(other, box) || !other.querySelector(CONTROL),
-            ),
-        )
-    )
-      continue;
-    else if (!classed(box, /^(cell|col|column|td)$/i) && (repeats(box) || isNamedAsItem(box))) {
-      rows.push({
-        el: box,
-        pieces: withoutNestedRows(pieces, box, el),
-        sure: isNamedAsItem(box) && !rows.length,
-      });
-    }
+  for (const box of takeWhile(lineage(el), up => !up.matches(EDGE))) {
+    const mayBeWhole =
+      box !== el || (isControl ? isCard(el) : wordyPiecesOf(el).length > 1 || el.matches(ROW));
+    const couldBeARow =
+      mayBeWhole && !box.matches(NEVER_A_ROW) && (box.matches(ROW) || neighboursOf(box).length > 0);
+    const row = couldBeARow && rowFrom(box, ownTextsOf(box, el, rows.at(-1)), el, 'nothing');
+    const by = row && evidenceOfRow(box, row.pieces, el, isControl);
+    const isCell = () => !rows.length && piecesOf(box).length <= 6 && !hasLikeNeighbour(box);
+    const found = by ? { ...row, by } : isCell() && flatRowOf(box, el, isControl);
+    if (found) rows.push(found);
   }
   return rows;
 }
 
-/** A reply under a comment, or a child under a tree node, is a row of its own if it has a twin. */
-function withoutNestedRows(pieces, row, el) {
-  const isNested = up =>
-    up !== row &&
-    holds(row, up) &&
-    !holds(up, el) &&
-    (up.matches(TABLE_ROW) || looksLike(up, row) || up.matches(ROW)) &&
-    (up.matches(TABLE_ROW) || hasTwin(up, el));
-  return pieces.filter(piece => !lineage(piece.el).slice(0, 8).some(isNested));
+const rowsOfControl = remembered(el => rowsAround(el, true));
+const rowsOfText = remembered(el => rowsAround(el, false));
+
+/**
+ * The rows that hold `el`, innermost first: the first is its row, and the others group that one.
+ * Where nothing repeats, it is the box that could be a list's only row. `hint` is a selector for that.
+ * @returns {Row[]}
+ */
+export function rowsOf(el, isControl = true, hint = '') {
+  const rows = isControl ? rowsOfControl(el) : rowsOfText(el);
+  return rows.length ? rows : [loneRowOf(el, hint)].filter(Boolean);
 }
 
-/** Whether `piece` is in some list's item that `el` is not in. A "label: value" row is no item. */
-export function isInAnotherRow(piece, el, hint = '') {
-  for (const up of lineage(piece.el)) {
-    if (holds(up, el)) return false;
-    if (
-      up.matches(TABLE_ROW) &&
-      cellsOf(up).length === 2 &&
-      !columnOf(piece.el) &&
-      !holds(cellsOf(up)[0], piece.el) &&
-      !up.querySelector('button,a')
-    )
-      continue;
-    if (up.matches(`${ROW},${NAVIGATION}`) || (hint && fitsHint(up, hint))) return true;
-    if (repeats(up) && (isClickable(up) || isNamedAsItem(up) || !!up.querySelector('a,button'))) return true;
-  }
-  return false;
+/** Whether anything shows that `row` is one. */
+export const isSure = row => !!row && row.by !== 'nothing';
+
+/** Whether the children of `el` are the rows of a list. */
+export const holdsRows = remembered(el => {
+  const items = [el.children[0], el.children[1], el.children[2]].filter(item => item && !isHeaderRow(item));
+  const isRow = item => {
+    const [row] = wordyPiecesOf(item).length > 1 ? rowsOf(wordyPiecesOf(item)[0].el, false) : [];
+    return hasLikeNeighbour(item) || (row?.el === item && isSure(row));
+  };
+  const isLine = item => wordyPiecesOf(item).length === 1 && rowsOf(item, false)[0]?.by === 'line';
+  return items.some(isRow) || items.some(isLine);
+});
+
+/** The boxes with the same markup as `box` in its list, or in the lines of its grid. */
+function boxesLike(box) {
+  const isPeer = other =>
+    other.localName === box.localName &&
+    (box.matches(ROW) || looksLike(box, other) || countOf(other) === countOf(box));
+  const parent = parentOf(box);
+  const isNextLine = other =>
+    firstClass(box) !== '' && !!other.firstElementChild && isBuiltLike(box, other.firstElementChild);
+  const lines = neighboursOf(parent).some(isNextLine) ? [...parent.parentNode.children] : [box.parentNode];
+  return lines
+    .flatMap(line => [...line.children].filter(isPeer))
+    .filter(peer => isRendered(peer) && !isHeaderRow(peer));
 }
 
-/** For an element in no row: the text of the smallest box around it that could be one on its own. */
-export function loneRowOf(el, hint) {
-  const found = [];
-  for (const box of lineage(el).slice(1, 5)) {
-    if (box.matches(EDGE) || piecesOf(box).length > 20 || box.querySelector(`h1,${ROW}`)) break;
-    const pieces = piecesOf(box).filter(
-      piece => !piece.field && !isOwn(piece, el) && !isInAnotherRow(piece, el, hint),
-    );
-    if (found.length) return [...found, ...pieces.filter(piece => closest(piece.el, HEADING))];
-    if (pieces.some(piece => !closest(piece.el, 'button'))) found.push(...pieces);
-  }
-  return found;
-}
-
-/** An `aria-label` such as "Delete Ann Lee" on a button that reads "Delete" speaks of its row. */
-export function spokenRowOf(el) {
-  const text = ariaName(el);
-  return text && text !== tidy(el.textContent) && isWordy(el.textContent) ? [{ text, parts: [], el }] : [];
-}
-
-/** Where in its row a piece stands: its column's header, or else a hint at its place. */
-export function slotOf(piece, row) {
-  const header = columnOf(piece.el);
-  if (header) return header;
-  const path = lineage(piece.el);
-  const inside = path.slice(0, path.indexOf(row.el));
-  if (row.flat || !path.includes(row.el)) return '';
-  const named = inside.find(firstClass);
-  if (named && !repeats(named)) return `(.${firstClass(named)})`;
-  const cell = inside.findLast(each => countOf(parentOf(each)) > 1);
-  return cell ? `(${[...parentOf(cell).children].indexOf(cell) + 1} of ${countOf(parentOf(cell))})` : '';
-}
-
-/** The items of the list in which `el` is one choice, or none. They need not have the same name. */
-export function peersOf(el) {
+/** The items of the list in which `el` is one choice, or none. A flat list is given whole. */
+export function peersOf(el, isControl = true) {
+  const [row] = rowsOf(el, isControl);
+  if (isSure(row))
+    return row.by === 'line' ? [parentOf(row.el)] : row.by === 'looks' ? [row.el] : boxesLike(row.el);
   const tag = CSS.escape(el.localName);
-  for (const box of lineage(el).slice(0, 7)) {
-    if (box.matches(EDGE) || (box.matches(CELL) && !box.matches('[role=gridcell]'))) {
-      if (box.matches(EDGE)) break;
-      continue;
-    }
-    const isPeer = other =>
-      (box.matches(ROW) ? other.localName === box.localName : looksLike(box, other)) &&
-      (box === el || !!other.querySelector(tag));
-    if (!box.matches(ROW) && !neighboursOf(box).some(isPeer)) continue;
-    if (box.matches(TABLE_ROW) && isHeaderRow(box)) break;
-    return [...(box.parentNode.children ?? [])].filter(other => isPeer(other) && isRendered(other));
-  }
-  return [];
+  const isItem = box =>
+    (box.matches(ROW) && !isLayout(box)) ||
+    neighboursOf(box).some(other => looksLike(box, other) && (box === el || !!other.querySelector(tag)));
+  const item = takeWhile(
+    lineage(el).slice(0, 5),
+    box => !box.matches(EDGE) && !classed(box, /^footer$/),
+  ).find(isItem);
+  return item ? boxesLike(item) : [];
 }

@@ -4,214 +4,300 @@ import {
   SEEN,
   all,
   boxOf,
-  childrenOf,
   classed,
   closest,
+  countOf,
+  fontSizeOf,
   holds,
+  isBold,
+  isElement,
   isRendered,
+  isSideBySide,
   lineage,
+  nodesBeside,
+  nodesOf,
   parentOf,
-  precedes,
+  pathUpTo,
   presenceOf,
   remembered,
   styleOf,
 } from './dom.js';
-import { NAVIGATION, ariaName } from './controls.js';
-import { ROW, looksLike, repeats } from './rows.js';
+import { NAVIGATION, ariaName, isClickable, withoutCount } from './controls.js';
+import { looseLabel } from './labels.js';
+import { hasLikeNeighbour, looksLike } from './likeness.js';
+import { ROW, repeats } from './rows.js';
 import { TABLE } from './tables.js';
-import { BUTTON, CONTROL, HEADING, INPUT, piecesIn, piecesOf, textOf } from './text.js';
-import { isWordy, tidy } from './words.js';
+import {
+  BUTTON,
+  CONTROL,
+  HEADING,
+  INPUT,
+  everyPieceOf,
+  piecesOf,
+  spellingsOf,
+  textOf,
+  wordyPiecesOf,
+} from './text.js';
+import { isWordy } from './words.js';
+
+/**
+ * `by` is what makes a text a title: its markup, an ARIA label, its looks, or only that it comes first.
+ * A lower `level` is a larger section.
+ * @typedef {{text: string, parts: string[], el: any, by: 'markup'|'aria'|'looks'|'order', level?: number}} Title
+ */
 
 export const DIALOG = 'dialog[open],[role=dialog],[role=alertdialog],[aria-modal=true]';
 export const MESSAGE = '[role=alert],[role=status],output';
+export const LANDMARK = 'nav,header,footer,aside,main';
 const TITLED = `${TABLE},fieldset,details,section,form,nav,aside,article,ul,ol,figure,[role]`;
-const LANDMARK = 'nav,header,footer,aside,main';
 const NOTICE =
-  /^(alert|toast|toasts|snackbar|flash|notice|notification|message|messages|messagelist|banner|errornote)$/i;
+  /^(alert|toast|toasts|snackbar|flash|notice|notification|message|messages|messagelist|banner|errornote|errorlist|errors)$/i;
+const BELOW_HEADINGS = 7;
 
 export const isMessage = el => el.matches(MESSAGE) || classed(el, NOTICE);
+export const isQuestion = text => /[?？؟]/.test(text);
 
-const levelOf = heading => Number(heading.getAttribute('aria-level') ?? heading.localName[1]) || 2;
 const titleText = el =>
   textOf(el, inner => inner.matches(`button,${INPUT},[role=button]`) && textOf(inner) !== textOf(el));
 
-/** Each heading that is a child of `parent` or sits in a small header there, with that child. */
-const headingsUnder = remembered(parent => {
-  const found = [];
-  for (const heading of all(HEADING).filter(each => holds(parent, each) && each !== parent)) {
-    const path = lineage(heading);
-    const between = path.slice(1, path.indexOf(parent));
-    const child = between.at(-1) ?? heading;
-    const closed = box =>
-      box.matches(`${ROW},${DIALOG},section,fieldset,aside,nav,details`) ||
-      (repeats(box) && box.nextElementSibling?.querySelector(HEADING));
-    const isHeader = () =>
-      child.matches('header,hgroup') ||
-      classed(child, /^(header|head|heading|title|titlebar)$/i) ||
-      (piecesOf(child).length <= 6 && !child.querySelector(INPUT));
-    if (!between.some(closed) && isRendered(heading) && (child === heading || isHeader()))
-      found.push({ child, heading });
-  }
-  return found;
+/** @returns {Title} A title is still itself with a badge or a count after it. */
+function titleFrom(el, text, by, level = undefined) {
+  const starts =
+    by === 'aria'
+      ? []
+      : piecesOf(el)
+          .flatMap(spellingsOf)
+          .filter(part => text.startsWith(part));
+  return {
+    text,
+    parts: [...new Set([...starts, withoutCount(text)])].filter(part => part !== text),
+    el,
+    by,
+    level,
+  };
+}
+
+const headingTitle = el =>
+  titleFrom(el, titleText(el), 'markup', Number(el.ariaLevel ?? el.localName[1]) || 2);
+
+/** The headings that `node` sets over what follows it: itself, or those in a small header. */
+function headingsIn(node) {
+  if (node.matches(HEADING)) return [node];
+  const headings = [...node.querySelectorAll(HEADING)];
+  const isHeader = () =>
+    node.matches('header,hgroup') ||
+    classed(node, /^(header|head|heading|title|titlebar)$/i) ||
+    (piecesOf(node).length <= 6 && !node.querySelector(INPUT));
+  const keepsItsHeading = box =>
+    box.matches(`${ROW},${DIALOG},section,fieldset,aside,nav,details`) ||
+    (repeats(box) && looksLike(box, box.nextElementSibling ?? box) && hasLikeNeighbour(box));
+  if (!headings.length || !isHeader()) return [];
+  return headings.filter(heading => !pathUpTo(parentOf(heading), parentOf(node)).some(keepsItsHeading));
+}
+
+/** The one short text in `node`, besides any controls, if it could be a title. */
+function shortTextOf(node) {
+  if (
+    isElement(node) &&
+    (node.matches(`${NAVIGATION},${INPUT},ul,ol,dl,li,${TABLE}`) || node.querySelector(INPUT))
+  )
+    return null;
+  const [piece, ...others] = wordyPiecesOf(node);
+  if (!piece || piece.text.length > 120 || others.length > 2 || !others.every(other => isClickable(other.el)))
+    return null;
+  const isSomethingElse = up => up.matches(`${CONTROL},label,legend,${HEADING},li`) || isMessage(up);
+  return pathUpTo(piece.el, parentOf(node)).some(isSomethingElse) ? null : piece;
+}
+
+/** A line that is set larger or bolder than the text around it. */
+function styledTitleIn(node) {
+  const piece = shortTextOf(node);
+  if (!piece) return null;
+  const [box, size] = [parentOf(node), fontSizeOf(piece.el)];
+  const standsOut =
+    node.localName === 'dt' ||
+    size > fontSizeOf(box) * 1.1 ||
+    (isBold(piece.el) && !isBold(box)) ||
+    pathUpTo(piece.el, box).some(up => classed(up, /^(title|heading|header)$/i));
+  const [next] = nodesBeside(node, 1, 1);
+  const hasItsLine = !next || next.localName === 'br' || !isSideBySide(node, next);
+  return standsOut && hasItsLine ? titleFrom(piece.el, piece.text, 'looks', BELOW_HEADINGS + 1 / size) : null;
+}
+
+function titlesIn(node) {
+  if (!isElement(node)) return [];
+  const next = node.nextElementSibling;
+  const isAnItem =
+    node.childElementCount > 1 &&
+    next?.className === node.className &&
+    next.childElementCount === node.childElementCount &&
+    next.localName === node.localName;
+  if (isAnItem || !isRendered(node)) return [];
+  const headings = headingsIn(node).filter(isRendered).map(headingTitle);
+  return (headings.length ? headings : [styledTitleIn(node)]).filter(title => title?.text);
+}
+
+/** How far the children of a box have been read for titles, and those in force over each. */
+const titlesAmong = remembered(box => {
+  const hasHeadings = () => box.localName !== 'tbody' && !!box.querySelector(`:scope > :is(${HEADING})`);
+  const isPassedOver = box.localName === 'tr' || (countOf(box) > 200 && !hasHeadings());
+  return { nodes: isPassedOver ? [] : nodesOf(box), over: new Map(), titles: [] };
 });
 
-/** A short text that opens `box` and so serves as its title, though nothing marks it as one. */
-const leadOf = remembered(box => {
-  const first = childrenOf(box).find(node =>
-    node.nodeType === 3
-      ? isWordy(node.data)
-      : node.nodeType === 1 && isRendered(node) && piecesOf(node).length,
-  );
-  if (
-    !first ||
-    first.matches?.(
-      `${ROW},${NAVIGATION},${CONTROL},${HEADING},label,legend,ul,ol,dl,tbody,thead,td,th,${TABLE}`,
-    )
-  )
-    return null;
-  const pieces = piecesIn([first], box, 4);
-  const [piece] = pieces;
-  if (!piece || pieces.length > 3 || piece.field || piece.text.length > 80 || /[.!]$/.test(piece.text))
-    return null;
-  const path = lineage(piece.el);
-  if (
-    path
-      .slice(0, path.indexOf(box))
-      .some(up => up.matches(`${CONTROL},label,${HEADING},${ROW}`) || isMessage(up))
-  )
-    return null;
-  if (
-    first.nodeType === 1 &&
-    first.querySelector(CONTROL) &&
-    first.nextElementSibling &&
-    looksLike(first, first.nextElementSibling)
-  )
-    return null;
-  return { ...piece, node: first };
+/** The titles among the earlier siblings of `branch` that are still in force, nearest first. */
+function titlesBefore(branch, box) {
+  const read = titlesAmong(box);
+  while (!read.over.has(branch) && read.over.size < read.nodes.length) {
+    const next = read.over.size;
+    for (const title of next ? titlesIn(read.nodes[next - 1]) : [])
+      read.titles = [title, ...read.titles.filter(each => each.level < title.level)];
+    read.over.set(read.nodes[next], read.titles);
+  }
+  return read.over.get(branch) ?? [];
+}
+
+/** A plain text that opens `box`, and so serves as its title. */
+const openingOf = remembered(box => {
+  if (box.matches('body,td,th,tr,label,table,tbody') || countOf(box) > 200) return null;
+  const first = nodesOf(box).find(node => wordyPiecesOf(node).length);
+  const piece = first && shortTextOf(first);
+  if (!piece || /[.!]$/.test(piece.text) || (wordyPiecesOf(first).length > 1 && repeats(first))) return null;
+  const field = box.querySelector(INPUT);
+  const isALabel =
+    !!field &&
+    !field.labels?.length &&
+    !field.matches('[aria-label],[aria-labelledby],[placeholder]') &&
+    looseLabel(field) === piece.text;
+  return isALabel ? null : { ...titleFrom(piece.el, piece.text, 'order'), parts: piece.parts, node: first };
 });
 
 function ownTitle(box) {
   if (!box.matches(TITLED) || box.matches(`${CONTROL},${ROW},[role=gridcell],[role=cell]`)) return null;
-  const el = box.querySelector(':scope > legend, :scope > caption, :scope > summary, :scope > figcaption');
+  const first = box.firstElementChild;
+  const el = [first, first?.nextElementSibling, box.lastElementChild].find(each =>
+    each?.matches('legend,caption,summary,figcaption'),
+  );
   const text = el ? titleText(el) : ariaName(box);
-  return text ? { text, parts: [], el: el ?? box, spoken: !el } : null;
+  return text ? titleFrom(el ?? box, text, el ? 'markup' : 'aria') : null;
 }
 
-/**
- * The titles that `el` stands under, innermost first, up to its dialog or the page.
- * A `lead` is a title only by its place; a `spoken` one is there only for screen readers.
- * @returns {{text: string, parts: string[], el: any, lead?: boolean, spoken?: boolean, level?: number}[]}
- */
-export function sectionsOf(el) {
+/** @type {(el: any) => Title[]} The titles that `el` stands under, innermost first, up to its dialog or the page. */
+export const sectionsOf = remembered(el => {
   const found = [];
   const dialog = dialogOf(el);
-  let level = 7;
+  // A nearer title of the same rank has ended the section that a farther one began.
+  const isEnded = title =>
+    found.some(near => (title.by === 'looks' ? near.level === title.level : near.level <= title.level));
   for (const branch of lineage(el)) {
     const box = parentOf(branch);
     if (!box || branch === dialog || branch === document.body) break;
-    for (const { child, heading } of headingsUnder(box).toReversed()) {
-      if (levelOf(heading) >= level || child === branch || !precedes(child, branch)) continue;
-      level = levelOf(heading);
-      const text = titleText(heading);
-      const parts = piecesOf(heading).flatMap(piece => [piece.text, ...piece.parts]);
-      if (text)
-        found.push({
-          text,
-          parts: parts.filter(part => part !== text && text.startsWith(part)),
-          el: heading,
-          level,
-        });
-    }
-    const title = ownTitle(box);
-    if (title && (title.spoken || !holds(title.el, el))) found.push(title);
-    const lead = !title && box !== document.body && !box.matches('td,th,tr,label') && leadOf(box);
-    if (
-      lead &&
-      lead.node !== branch &&
-      !(
-        lead.node.nodeType === 1 &&
-        repeats(branch) &&
-        looksLike(lead.node, branch) &&
-        branch.firstElementChild
-      )
-    )
-      found.push({ ...lead, lead: true });
+    const before = titlesBefore(branch, box);
+    found.push(...before.filter(title => !isEnded(title)));
+    const own = ownTitle(box);
+    if (own && (own.by === 'aria' || !holds(own.el, el))) found.push(own);
+    const opening = !own && !before.length && branch !== box.firstChild && openingOf(box);
+    if (opening && opening.node !== branch) found.push(opening);
   }
   return found;
-}
+});
 
-/** The innermost real title over `el`, or failing that the landmark that it is in, as "(nav)". */
+/** The innermost marked title over `el`, or failing that the landmark that it is in, as "(nav)". */
 export function withinOf(el) {
-  const title = sectionsOf(el).find(each => !each.lead && each.level !== 1);
+  const title = sectionsOf(el).find(each => /markup|aria/.test(each.by) && each.level !== 1);
   const landmark = closest(el, LANDMARK);
-  return title?.text ?? (landmark ? `(${landmark.localName})` : '');
+  return title ? withoutCount(title.text) : landmark ? `(${landmark.localName})` : '';
 }
 
-export const titlesOnPage = () => all(`${HEADING},legend,caption`).filter(isRendered).map(titleText);
+export const titlesOnPage = () =>
+  all(`${HEADING},legend,caption`).filter(isRendered).map(titleText).map(withoutCount);
 
-const fillsTheView = el =>
-  styleOf(el).position === 'fixed' &&
+// Dialogs.
+
+const isBackdrop = el =>
+  !!el &&
+  isRendered(el) &&
+  /fixed|absolute/.test(styleOf(el).position) &&
   boxOf(el).width >= innerWidth * 0.95 &&
-  boxOf(el).height >= innerHeight * 0.95;
-const isTinted = el =>
-  /^rgba\(.*, 0\.\d+\)$/.test(styleOf(el).backgroundColor) || Number(styleOf(el).opacity) < 1;
+  boxOf(el).height >= innerHeight * 0.95 &&
+  (/^rgba\(.*, 0\.\d+\)$/.test(styleOf(el).backgroundColor) || Number(styleOf(el).opacity) < 1);
 
-/** A dialog with no role: a floating box that is named as one, or that has a backdrop. */
-const isBareDialog = remembered(el => {
-  if (
-    el === document.body ||
-    !/fixed|absolute/.test(styleOf(el).position) ||
-    el.querySelector(`main,${DIALOG},[role=listbox],[role=menu]`)
-  )
+function hasBackdrop(el) {
+  const depth = each => Number(styleOf(each).zIndex) || 0;
+  const isBehind = other => isBackdrop(other) && !other.textContent.trim() && depth(el) >= depth(other);
+  return isBackdrop(el) || [el.previousElementSibling, el.nextElementSibling].some(isBehind);
+}
+
+/** A small opaque box that floats clear of the window's edges, and has something to say. */
+function isFloatingPrompt(el) {
+  const [{ left, right, top, width }, style] = [boxOf(el), styleOf(el)];
+  const isClear = left > 40 && right < innerWidth - 40 && top > 20 && width > 150;
+  if (!isClear || style.backgroundColor === 'rgba(0, 0, 0, 0)' || isMessage(el) || el.matches(ROW))
     return false;
-  if (classed(el, /^(modal|dialog|confirm|lightbox)$/i) || /^(modal|dialog|confirm)/i.test(el.id))
-    return true;
-  const backdrop = [el, el.previousElementSibling, el.nextElementSibling].find(
-    each => each && isRendered(each) && fillsTheView(each) && isTinted(each),
+  const pieces = wordyPiecesOf(el);
+  const statements = pieces.filter(piece => !isClickable(piece.el));
+  const speaks = statements.some(
+    piece => isQuestion(piece.text) || (style.position === 'fixed' && /\s/.test(piece.text)),
   );
-  return (
-    !!backdrop &&
-    (backdrop === el ||
-      (!backdrop.textContent.trim() && Number(styleOf(el).zIndex) >= Number(styleOf(backdrop).zIndex)))
-  );
+  return speaks && pieces.length <= 12 && !hasLikeNeighbour(el);
+}
+
+/** A dialog with no role: a floating box that is named as one, has a backdrop, or asks something. */
+const isBareDialog = remembered(el => {
+  if (el === document.body || !/fixed|absolute/.test(styleOf(el).position)) return false;
+  if (el.querySelector(`main,${DIALOG},[role=listbox],[role=menu]`)) return false;
+  const isNamedSo =
+    classed(el, /^(modal|dialog|confirm|popconfirm|lightbox)$/i) || /^(modal|dialog|confirm)/i.test(el.id);
+  return isNamedSo || hasBackdrop(el) || isFloatingPrompt(el);
 });
 
 export const dialogOf = remembered(el => closest(el, DIALOG) ?? lineage(el).findLast(isBareDialog) ?? null);
 
 /** The open dialog that is on top, or null. */
 export function openDialog() {
-  const marked = all(DIALOG).filter(el => presenceOf(el) !== HIDDEN && isWordy(el.textContent));
+  const marked = all(DIALOG).filter(el => presenceOf(el) !== HIDDEN && wordyPiecesOf(el).length);
   if (marked.length) return marked.findLast(el => presenceOf(el) === SEEN) ?? marked.at(-1);
   const middle = document.elementFromPoint(innerWidth / 2, innerHeight / 2);
   const bare = middle && dialogOf(middle);
   return bare && isWordy(bare.textContent) ? bare : null;
 }
 
-/** What a dialog says: its title and its questions, and all of its message if it is a short one. */
+/**
+ * What a dialog says. `all` is every text in it, `asked` its questions, and `kept` what must be the
+ * same next time: its title and questions, and its whole message if it takes no input.
+ */
 export const questionOf = remembered(dialog => {
-  const isSaid = piece =>
-    !piece.field &&
-    isWordy(piece.text) &&
-    !closest(piece.el, `${BUTTON},label,[role=option],[onclick]`) &&
-    styleOf(piece.el).cursor !== 'pointer' &&
-    !lineage(piece.el).some(up => up !== dialog && holds(dialog, up) && up.matches(MESSAGE));
-  const said = piecesOf(dialog).filter(isSaid);
-  const asksForInput = [...dialog.querySelectorAll(`${INPUT},${TABLE},[role=listbox]`)].some(isRendered);
+  const texts = (
+    piecesOf(dialog).length > 60 && dialog.textContent.length < 20000
+      ? everyPieceOf(dialog)
+      : piecesOf(dialog)
+  ).filter(piece => !piece.field && isWordy(piece.text));
+  const isInside = (piece, test) => pathUpTo(piece.el, dialog).some(test);
+  const isAnswer = piece =>
+    isInside(piece, up => up.matches(`${BUTTON},label,[role=option],[onclick]`)) ||
+    styleOf(piece.el).cursor === 'pointer';
+  const spoken = texts.filter(piece => !isAnswer(piece) && !isInside(piece, up => up.matches(MESSAGE)));
+  const takesInput = [...dialog.querySelectorAll(`${INPUT},${TABLE},[role=listbox]`)].some(
+    el => isRendered(el) && el.type !== 'checkbox',
+  );
+  const name = ariaName(dialog);
+  const unlisted = spoken.filter(piece => !isInside(piece, up => up.matches(ROW)));
+  const looksLikeTitle = (piece, i) =>
+    lineage(piece.el)
+      .slice(0, 2)
+      .some(up => classed(up, /^(title|header)$/i)) ||
+    (i === 0 && (isBold(piece.el) || /\s.*\s/.test(piece.text)));
   const title =
-    said.find(piece => closest(piece.el, HEADING)) ??
-    said.find(piece =>
-      lineage(piece.el)
-        .slice(0, 2)
-        .some(up => classed(up, /^(title|header)$/i)),
-    );
-  const isAsked = piece => /[?？؟]/.test(piece.text) && !closest(piece.el, ROW);
+    unlisted.find(piece => closest(piece.el, HEADING)) ??
+    unlisted.find(name ? piece => piece.text === name : looksLikeTitle);
+  const asked = unlisted.filter(piece => isQuestion(piece.text));
   const kept =
-    !asksForInput && said.length <= 8 ? said : said.filter(piece => piece === title || isAsked(piece));
-  const texts = kept.map(piece => piece.text);
-  const name = tidy(ariaName(dialog));
+    !takesInput && spoken.length <= 8
+      ? spoken
+      : spoken.filter(piece => piece === title || asked.includes(piece));
   return {
-    all: [...said.map(piece => piece.text), name],
-    asked: said.filter(isAsked).map(piece => piece.text),
-    kept: texts.length || !name ? texts : [name],
+    all: [...texts.map(piece => piece.text), name],
+    asked: asked.map(piece => piece.text),
+    kept: kept.length || !name ? kept.map(piece => piece.text) : [name],
+    pieces: kept,
   };
 });

@@ -1,6 +1,6 @@
 // Reading an element: its text, and the whole texts ("pieces") that it is made of.
-import { UNREAD, childrenOf, classOf, isRendered, remembered, styleOf } from './dom.js';
-import { isWordy, tidy } from './words.js';
+import { UNREAD, childrenOf, classOf, isElement, isRendered, parentOf, remembered, styleOf } from './dom.js';
+import { isAscii, isWordy, tidy } from './words.js';
 
 export const BUTTON =
   'button,a[href],a[onclick],summary,area,input:is([type=submit],[type=button],[type=reset],[type=image]),' +
@@ -62,45 +62,57 @@ export const readingOf = el =>
  * @typedef {{text: string, parts: string[], el: any, field?: boolean}} Piece
  */
 
+/** The piece for a line of text. `cuts` are the places in it where an element begins or ends. */
+function pieceOf(line, cuts, el) {
+  const text = tidy(line);
+  if (!isWordy(text) && !(isAscii(text) ? /[$+<=>^|~]/ : /\p{S}/u).test(text)) return null;
+  const parts = new Set([
+    ...cuts.map(cut => tidy(line.slice(0, cut))),
+    ...text.split(/ [·•|] /),
+    text.replace(/\s*[-–—:,·•|]$/, '').replace(/^[-–—:,·•|]\s+/, ''),
+  ]);
+  return { text, parts: [...parts].filter(part => part && part !== text), el };
+}
+
+/** Whether inline elements among `nodes` are stretches of a sentence, and not texts of their own. */
+const isFlowing = nodes =>
+  nodes.some(node =>
+    isElement(node) ? node.matches(HIGHLIGHT) && isInline(node) : isText(node) && isWordy(node.data),
+  );
+const isText = node => node.nodeType === Node.TEXT_NODE;
+
 /** The pieces in a run of sibling nodes, in reading order, stopping soon after `limit`. */
 export function piecesIn(nodes, owner, limit = Infinity, out = []) {
-  const flowing = nodes.some(n =>
-    n.nodeType === Node.TEXT_NODE ? isWordy(n.data) : n.matches?.(HIGHLIGHT) && isInline(n),
-  );
+  const flowing = isFlowing(nodes);
   let line = '';
   let cuts = [];
-  const flush = () => {
-    const text = tidy(line);
-    if (text && (isWordy(text) || /\p{S}/u.test(text))) {
-      const parts = [
-        ...cuts.map(cut => tidy(line.slice(0, cut))),
-        ...text.split(/ [·•|] /),
-        text.replace(/\s*[-–—:,·•|]$/, ''),
-      ];
-      out.push({ text, parts: [...new Set(parts)].filter(part => part && part !== text), el: owner });
-    }
-    line = '';
-    cuts = [];
-  };
   let afterElement = false;
+  const flush = () => {
+    const piece = line && pieceOf(line, cuts, owner);
+    if (piece) out.push(piece);
+    [line, cuts] = ['', []];
+  };
+  const addText = text => {
+    if (afterElement && /^\s*[,:]\s|^\s+[-–—(]/.test(text)) cuts.push(line.length);
+    else if (isWordy(text)) cuts = cuts.filter(cut => /^\s*[-–—(,:]/.test(line.slice(cut)));
+    if (flowing || nodes.length === 1) line += text;
+    afterElement = false;
+  };
+  const addInline = el => {
+    if (/\s$/.test(line) && isWordy(line) && !el.matches(FORMATTING)) cuts.push(line.length);
+    line += styleOf(el).display === 'inline' ? inlineText(el) : ` ${textOf(el)} `;
+    afterElement = true;
+  };
   for (const node of nodes) {
     if (out.length > limit) return out;
-    if (node.nodeType === Node.TEXT_NODE) {
-      if (afterElement && /^\s*[,:]\s|^\s+[-–—(]/.test(node.data)) cuts.push(line.length);
-      else if (isWordy(node.data)) cuts = cuts.filter(cut => /^\s*[-–—(,:]/.test(line.slice(cut)));
-      if (flowing || nodes.length === 1) line += node.data;
-      afterElement = false;
-    } else if (node.nodeType === Node.ELEMENT_NODE && !node.matches(UNREAD)) {
-      if (node.localName === 'br') flush();
-      else if (!isRendered(node) || isLigature(node)) continue;
-      else if (flowing && isInline(node) && !standsApart(node)) {
-        if (/\s$/.test(line) && isWordy(line) && !node.matches(FORMATTING)) cuts.push(line.length);
-        line += styleOf(node).display === 'inline' ? inlineText(node) : ` ${textOf(node)} `;
-        afterElement = true;
-      } else {
-        flush();
-        addPieces(node, limit, out);
-      }
+    if (isText(node)) addText(node.data);
+    else if (!isElement(node) || node.matches(UNREAD) || isLigature(node)) continue;
+    else if (node.localName === 'br') flush();
+    else if (!isRendered(node)) continue;
+    else if (flowing && isInline(node) && !standsApart(node)) addInline(node);
+    else {
+      flush();
+      addPieces(node, limit, out);
     }
   }
   flush();
@@ -115,6 +127,7 @@ const standsApart = el =>
   (styleOf(el).cursor === 'pointer' && !!el.parentElement && styleOf(el.parentElement).cursor !== 'pointer');
 
 function addPieces(el, limit, out) {
+  if (el.matches(UNREAD)) return out;
   if (!el.matches('input,select,textarea')) return piecesIn(childrenOf(el), el, limit, out);
   const text = el.matches(`${FIELD},select`) ? tidy(valueOf(el)) : '';
   if (text) out.push({ text, parts: [], el, field: true });
@@ -129,5 +142,12 @@ export const piecesOf = remembered(el => addPieces(el, MANY, []));
 
 /** @type {(el: any) => Piece[]} */
 export const everyPieceOf = el => addPieces(el, Infinity, []);
+
+/** The pieces of an element or of a text node that have words and are no field's value. */
+export const wordyPiecesOf = remembered(node =>
+  (isElement(node) ? (isRendered(node) ? piecesOf(node) : []) : piecesIn([node], parentOf(node))).filter(
+    piece => !piece.field && isWordy(piece.text),
+  ),
+);
 
 export const spellingsOf = piece => [piece.text, ...piece.parts];

@@ -1,0 +1,141 @@
+// Rule 6: whether picking an element was a choice by judgement, and how its alternatives read.
+import { closest, holds, nodesBeside, parentOf } from './dom.js';
+import { NAVIGATION, isChecked, isClickable, namesOf } from './controls.js';
+import { isNamedAsItem } from './likeness.js';
+import { ROW, isFurniture, isSure, peersOf } from './rows.js';
+import { dialogOf, withinOf } from './sections.js';
+import { TABLE_ROW, columnOf } from './tables.js';
+import { anchorsIn, isRead, rowsFor } from './targets.js';
+import { CHECKBOX, FIELD, INPUT, RADIO, everyPieceOf, spellingsOf, textOf, wordyPiecesOf } from './text.js';
+import { AGES, CLOCK, equalTo, fold, hasDigit } from './words.js';
+
+const dataOf = row =>
+  row.pieces.filter(
+    (piece, i) =>
+      !piece.field && !isFurniture(piece) && (!isClickable(piece.el) || (i === 0 && row.texts[0] === piece)),
+  );
+
+/** Whether `row` is a record, and not a menu's item, a toolbar or a part of a form. */
+function isRecord(row, el, says) {
+  if (
+    !isSure(row) ||
+    !dataOf(row).length ||
+    (closest(el, `${NAVIGATION},header,footer`) && holds(closest(el, `${NAVIGATION},header,footer`), row.el))
+  )
+    return false;
+  if (says.terms.judged || row.el.matches(TABLE_ROW)) return true;
+  const hasLabelledFields = [...row.el.querySelectorAll(FIELD)].some(
+    field => field.labels?.length || field.placeholder,
+  );
+  if (hasLabelledFields || (row.by === 'looks' && dialogOf(el))) return false;
+  return /markup|twin/.test(row.by) || dataOf(row).length > 1 || isNamedAsItem(row.el);
+}
+
+/** Whether the instruction names the row. "The cheapest Acme product" does not name "Acme mug". */
+function namesTheRow(row, target, says) {
+  // A row may have its title on the line before it.
+  const [before] = row && row.by !== 'line' && !columnOf(row.texts[0]?.el) ? nodesBeside(row.el, -1, 1) : [];
+  const title = before
+    ? wordyPiecesOf(before).filter((piece, _, all) => all.length === 1 && says.hasTerm(piece.text))
+    : [];
+  const isInTheRow = anchor =>
+    [...(row?.texts ?? []), ...title].flatMap(spellingsOf).some(equalTo(anchor.text));
+  const texts = [
+    ...anchorsIn(target, 'row').filter(anchor => !/outer row$/.test(anchor.column)),
+    ...[...anchorsIn(target, 'section'), ...anchorsIn(target, 'dialog')].filter(isInTheRow),
+  ].map(anchor => anchor.text);
+  if (says.hasValue(target.name) || says.terms.typed.some(text => fold(target.name).includes(text)))
+    texts.push(target.name);
+  return texts.some(text => !says.terms.judged || (says.hasTerm(text) && says.saysAllOf(text)));
+}
+
+function isChosenReading(el, row, target, says) {
+  if (/^(list|table|region|message)$/.test(target.kind) || !isSure(row)) return false;
+  const hasOwnLabel = !!target.name && target.name !== columnOf(el);
+  return !hasOwnLabel || (says.terms.judged && !says.speaksOf(target.name));
+}
+
+/** Whether `el` is one of a set of options with different names, of which the instruction names none. */
+function isUnnamedOption(el, target, says) {
+  const isNamed = says.terms.judged ? says.saysAllOf(target.name) : says.speaksOf(target.name);
+  if (isNamed || closest(el, `${NAVIGATION},header,footer`) || el.matches(`${FIELD},select`)) return false;
+  if (/radio|option/.test(target.kind)) return true;
+  const peers = peersOf(el);
+  const isListed = peers.length > 2 || (peers.length > 1 && (peers[0].matches(ROW) || hasDigit(target.name)));
+  return isListed && (says.terms.judged || (hasDigit(target.name) && target.kind !== 'checkbox'));
+}
+
+/** Whether `el` was picked from a list, or is a list's only row, and nothing in the instruction names it. */
+export function isUnnamedChoice(el, target, says) {
+  const [row] = rowsFor(el, target);
+  if (namesTheRow(row, target, says)) return false;
+  if (isRead(target)) return isChosenReading(el, row, target, says);
+  if (!isRecord(row, el, says)) return isUnnamedOption(el, target, says);
+  const isLabelled = el.matches(INPUT) && !!target.name && target.name !== columnOf(el);
+  const isAFormField =
+    isLabelled &&
+    !el.matches(RADIO) &&
+    !says.terms.judged &&
+    (!namesOf(el).loose || dataOf(row).length < 3) &&
+    !el.matches(CHECKBOX);
+  const namesItself = isLabelled || row.texts[0]?.text === target.name || holds(el, row.texts[0]?.el);
+  const isNamed = says.terms.judged ? says.saysAllOf(target.name) : says.speaksOf(target.name);
+  return !isAFormField && !(namesItself && isNamed);
+}
+
+const SECONDS = { s: 1, m: 60, h: 3600, d: 86400, w: 604800, mo: 2629800, y: 31557600 };
+
+/** Ages grow by themselves, so only their order counts. A time of day counts as it reads. */
+function withAgesRanked(text) {
+  const lengthOf = age => {
+    const [, count, unit] = /^(\d+|an?|a few)\s?(mo|[smhdwy])/.exec(age.replace('a few', '3')) ?? [];
+    return unit ? (Number(count) || 1) * SECONDS[unit] : 0;
+  };
+  const ages = (text.match(AGES) ?? []).map(lengthOf);
+  const ranks = new Map([...ages.keys()].sort((a, b) => ages[a] - ages[b]).map((at, rank) => [at, rank]));
+  let at = 0;
+  return text.replace(AGES, () => `age ${ranks.get(at++)}`).replace(CLOCK, time => time.replaceAll(':', '.'));
+}
+
+/** What the items of a list say, and which are ticked. The controls that all of them have may change. */
+function readingOfItems(items) {
+  if (items.length > 200) return parentOf(items[0]).innerText;
+  const pieces = items.map(everyPieceOf);
+  const isEverywhere = piece => pieces.every(each => each.some(other => other.text === piece.text));
+  const isFace = (piece, i) =>
+    i > 0 && !piece.field && isClickable(piece.el) && !hasDigit(piece.text) && isEverywhere(piece);
+  const ticksOf = item => [...item.querySelectorAll(CHECKBOX)].map(isChecked).join();
+  return items
+    .map(
+      (item, i) =>
+        `${pieces[i]
+          .filter((piece, at) => !isFace(piece, at))
+          .map(piece => piece.text)
+          .join(' ')} ${ticksOf(item)};`,
+    )
+    .join('\n');
+}
+
+/** How the things read that `el` was chosen among. `found` are all that fit its description. */
+export function alternativesOf(el, found, target) {
+  const [row] = rowsFor(el, target);
+  // What is read in no row is known by what stands beside it, and may itself change.
+  if (isRead(target) && !isSure(row))
+    return found.map(each => (each === el ? '' : textOf(each).replace(/\d+/g, '#'))).join('\n');
+  const peers = peersOf(el, !isRead(target));
+  const list = peers.length ? parentOf(peers[0]) : null;
+  const elsewhere = found.filter(each => !list || !holds(list, each) || !isSure(row));
+  const setting = each =>
+    found.length > 1
+      ? `${withinOf(each)} ${
+          rowsFor(each, target)
+            .filter(isSure)[0]
+            ?.pieces.map(piece => piece.text)
+            .join(' ') ?? ''
+        };`
+      : '';
+  const areTwinsAlone = found.length > 1 && !isSure(row);
+  return withAgesRanked(
+    fold([found.length, areTwinsAlone ? '' : readingOfItems(peers), ...elsewhere.map(setting)].join('\n')),
+  );
+}
