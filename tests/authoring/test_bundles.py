@@ -103,6 +103,7 @@ def test_a_name_that_leads_out_of_the_bundle_is_refused(app, tmp_path, name):
         ({"bundle.json": '{"format": 1, "tests": ["/etc/a.md"]}'}, "lacks the flow"),
         ({"bundle.json": MANIFEST, "flows/a.md": "1. Open /", "playbooks/x.json": "{"}, "damaged"),
         ({"bundle.json": MANIFEST, "flows/a.md": "1. Open /?q={$PATH}"}, "--allow PATH"),
+        ({"bundle.json": MANIFEST, "flows/a.md": "1. Agent: look around"}, "--allow agent"),
     ],
 )
 def test_a_damaged_or_greedy_bundle_is_refused_before_it_runs(app, tmp_path, members, cause):

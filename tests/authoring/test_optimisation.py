@@ -63,6 +63,18 @@ def test_a_detour_and_repeats_are_dropped_and_the_check_is_kept(app):
     assert (long.status, len(long.actions)) == ("proven", 7)
 
 
+def test_a_miss_is_repaired_and_the_old_release_keeps_a_way_through(app):
+    app.save = "Keep"
+
+    ending = authoring.optimize(FLOW, app.runner.replace(timeout=2))
+
+    assert (ending.status, ending.reason) == ("promoted", "Dropped 4 actions, repaired 1 step.")
+    new, old = find(app.playbooks, ADD).trajectories
+    assert [action.target.name for action in new.actions] == ["New note", "Title", "Keep"]
+    assert [action.target.name for action in old.actions] == ["New note", "Title", "Save"]
+    assert (new.status, old.status) == ("proven", "candidate")
+
+
 def test_a_flow_that_fails_is_blocked(app):
     before, app.loses_notes = app.files(), True
 

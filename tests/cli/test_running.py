@@ -69,7 +69,7 @@ def test_the_example_harness_learns_replays_and_repairs(project):
     told = subprocess.run([sys.executable, example], capture_output=True, text=True, check=True)
 
     assert told.stdout.splitlines() == [
-        "First run: 1 test · 1 passed (1 replayed · 3 by the agent)",
-        "Second run: 1 test · 1 passed (4 replayed)",
-        "After a redesign: 1 test · 1 passed (3 replayed · 1 repaired)",
+        "First run: 1 test · 1 passed (3 by the agent)",
+        "Second run: 1 test · 1 passed (3 replayed)",
+        "After a redesign: 1 test · 1 passed (2 replayed · 1 repaired)",
     ]

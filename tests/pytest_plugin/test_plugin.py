@@ -107,7 +107,7 @@ def test_a_suite_learns_under_xdist_then_replays_from_read_only_playbooks(pytest
     replayed = run_suite("--trajcache-mode=cache-only", "--trajcache-read-only", where)
     replayed.assert_outcomes(passed=3)
     replayed.stdout.fnmatch_lines(
-        ["trajcache: 6 hits · 0 repairs · 0 model calls · $0.00 · runs/*"]
+        ["trajcache: 4 hits · 0 repairs · 0 model calls · $0.00 · runs/*"]
     )
     assert before == {file: file.read_bytes() for file in playbooks.glob("*.json")}
     assert [c.name for c in app.customers.values()].count("Umbrella") == 2

@@ -80,7 +80,7 @@ def _say_ending(project: Project, ending: Optimization) -> None:
     say()
     say_headed(ending.status, f"{ending.flow}: {ending.reason}")
     if ending.status == "needs review" and not ending.rolled_back:
-        say("Nothing was changed. If the diff is right, run this again with --accept.")
+        say("Nothing was changed. To promote it, run this with --accept and no --dry-run.")
 
 
 def _as_json(ending: Optimization) -> dict[str, Any]:

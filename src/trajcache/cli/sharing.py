@@ -72,7 +72,7 @@ def export(project: Project, flows: tuple[str, ...], path: Path) -> None:
     "--allow",
     multiple=True,
     metavar="NAME",
-    help="Let it read this environment variable. The name uploads lets it send files.",
+    help="An environment variable that it may read, or one of uploads, agent and tools.",
 )
 @with_project(RUNNING)
 def import_(project: Project, bundle: Path, allow: tuple[str, ...]) -> None:

@@ -22,7 +22,11 @@ from trajcache.flows.variables import named_by
 from trajcache.playbooks import StoreLike, open_store
 from trajcache.runs import Run
 
-UPLOADS = "uploads"
+_POWERS = {
+    "uploads": "upload files from this machine",
+    "agent": "give instructions to your agent",
+    "tools": "call your tools",
+}
 
 
 @frozen
@@ -56,7 +60,10 @@ def export_bundle(
         )
     homes = {folder.path for test in tests for folder in folders.around(test)}
     rules = (f for home in homes for f in home.iterdir() if f.stem.lower() == "rules")
-    sources = {*(f.file for f in everything if f.file), *(f for f in rules if f.suffix in READERS)}
+    sources = {
+        *(f.file for f in everything if f.file),
+        *(f for f in rules if f.suffix.lower() in READERS),
+    }
     root = os.path.commonpath(homes)
     keys = dict.fromkeys(step.key for step in cached_steps(everything))
     bundle = Bundle(
@@ -78,8 +85,9 @@ def import_bundle(
     """Replay a bundle's flows cache-only on a fork, and install its playbooks if that passes.
 
     They go beside the trajectories that the runner's store has. A bundle may come from anyone, so
-    it is refused unless ``allow`` names each environment variable that it reads, and has
-    ``"uploads"`` if it sends files. Raises ``BundleError`` before any browser starts.
+    it is refused unless ``allow`` names each environment variable that it reads, and each of
+    ``"uploads"``, ``"agent"`` and ``"tools"`` that it uses. Raises ``BundleError`` before any
+    browser starts.
     """
     runner, bundle = runner or Runner(), Bundle.read(path)
     with TemporaryDirectory(prefix="trajcache-bundle-") as scratch:
@@ -125,20 +133,21 @@ def _unpack(bundle: Bundle, scratch: Path) -> list[Flow]:
 
 
 def _needs(flows: Sequence[Flow], playbooks: Iterable[Playbook]) -> Iterator[str]:
-    """What of this machine a bundle would hand to a page."""
+    """What of this machine a bundle would use, besides a browser."""
     trajectories = [trajectory for playbook in playbooks for trajectory in playbook.trajectories]
     actions = [action for trajectory in trajectories for action in trajectory.actions]
     names = names_in(actions).union(*map(named_by, flows), *(t.references for t in trajectories))
     yield from (name[1:] for name in names if name.startswith("$"))
-    if any(action.verb == "upload" for action in actions):
-        yield UPLOADS
+    yield from (f"{action.verb}s" for action in actions if action.verb in ("upload", "tool"))
+    steps = (step for flow in flows for step in (*flow.steps, *flow.teardown))
+    yield from ("agent" for step in steps if step.step.always_agent)
 
 
 def _refusal(path: str | os.PathLike[str], needs: Sequence[str]) -> str:
-    things = ("files from this machine" if need == UPLOADS else f"${need}" for need in needs)
+    things = (_POWERS.get(need, f"type ${need} into a page") for need in needs)
     options = " ".join(f"--allow {need}" for need in needs)
     return (
-        f"{path} would hand {' and '.join(things)} to the pages that it opens. Nothing was run. "
+        f"{path} would {', and '.join(things)}. Nothing was run. "
         f"If you trust it, say so: {options} (in Python, allow={list(needs)})."
     )
 

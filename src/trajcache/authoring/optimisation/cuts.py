@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from itertools import takewhile
+from operator import eq
 
 from attrs import evolve, frozen
 
@@ -31,9 +33,26 @@ class Cut:
         if playbook is None:
             return None
         others = tuple(t for t in playbook.trajectories if not t.does_the_same_as(self.long))
-        was_proven = any(t.status == "proven" for t in playbook.trajectories if t not in others)
+        was_proven = any(t.status == "proven" for t in playbook.trajectories)
         replaced = playbook.trajectories if was_proven else playbook.replaced
-        return evolve(playbook, trajectories=others, replaced=replaced).adding(self.short)
+        variants = tuple(map(self._carried_over, others))
+        return evolve(playbook, trajectories=variants, replaced=replaced).adding(self.short)
+
+    def _carried_over(self, variant: Trajectory) -> Trajectory:
+        """A variant that begins alike is cut too, or a replay could no longer turn into it."""
+        long, short = self.long.actions, self.short.actions
+        same_end = len([*takewhile(bool, map(eq, long[::-1], short[::-1]))])
+        end = len(long) - same_end
+
+        def beginning(trajectory: Trajectory) -> Trajectory:
+            return Trajectory(trajectory.actions[: end + 1], trajectory.start)
+
+        if variant.status == "stale" or not beginning(variant).does_the_same_as(
+            beginning(self.long)
+        ):
+            return variant
+        actions = short[: len(short) - same_end] + variant.actions[end:]
+        return evolve(variant, actions=actions, proof=None)
 
     def is_proven_in(self, playbook: Playbook | None) -> bool:
         known = playbook.trajectories if playbook else ()

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from typing import Literal
 
 from attrs import evolve, frozen
@@ -14,7 +14,7 @@ from trajcache.authoring.kept_misses import misses
 from trajcache.authoring.optimisation.cuts import Cut, cuts_in
 from trajcache.core.errors import PlaybookError
 from trajcache.core.playbook import Playbook, PlaybookStore, Trajectory
-from trajcache.core.steps import Mode
+from trajcache.core.steps import Mode, StepKey
 from trajcache.exporters import say_count
 from trajcache.flows import Flow, Runner
 from trajcache.runs import Run
@@ -78,12 +78,18 @@ class _Optimiser:
         first = self._run("learn", self._fork, "auto")
         if failure := why_it_failed(first):
             return self._end("blocked", f"The flow does not pass as it is: {failure}")
+        learned = {each.key for each in self._fork.revisions if _new_in(each)}
         cuts = self._verified(cuts_in(first))
+        is_unverified = not cuts and (self._fork.revisions or first.totals.hit_rate != 1)
+        if is_unverified and (
+            failure := why_it_failed(self._run("verify", self._fork, "cache-only"))
+        ):
+            return self._end("blocked", f"The flow does not replay cache-only: {failure}")
         if not self._fork.revisions:
             return self._end("unchanged", self._given_up or "It replays, and has nothing to drop.")
-        if not cuts and (failure := why_it_failed(self._run("verify", self._fork, "cache-only"))):
-            return self._end("blocked", f"What was learned does not replay cache-only: {failure}")
-        gains = " ".join(filter(None, (_gains(self._fork.revisions, cuts), self._given_up)))
+        gains = " ".join(
+            filter(None, (_gains(self._fork.revisions, learned, cuts), self._given_up))
+        )
         doubts = [*_doubts(self._fork.revisions, first, cuts)] if not accept else []
         if doubts or dry_run:
             return self._end(
@@ -153,16 +159,13 @@ def _new_in(revision: Revision) -> list[Trajectory]:
     return [trajectory for trajectory in _live(revision.after) if trajectory.digest not in known]
 
 
-def _gains(revisions: Sequence[Revision], cuts: Sequence[Cut]) -> str:
-    counts: Counter[str] = Counter()
-    for revision in revisions:
-        old = {trajectory.digest for trajectory in _live(revision.before)}
-        only_cut = {cut.short.digest for cut in cuts if cut.long.digest in old}
-        new = _new_in(revision)
-        if any(trajectory.digest not in only_cut for trajectory in new):
-            counts["repaired" if old else "learned"] += 1
-        elif not new:
-            counts["proved"] += 1
+def _gains(revisions: Sequence[Revision], learned: Collection[StepKey], cuts: Sequence[Cut]) -> str:
+    shortened = {cut.key for cut in cuts}
+    counts = Counter(
+        "proved" if each.key not in learned else "repaired" if _live(each.before) else "learned"
+        for each in revisions
+        if each.key in learned or each.key not in shortened
+    )
     parts = [f"{verb} {say_count(count, 'step')}" for verb, count in counts.items()]
     if dropped := sum(cut.dropped for cut in cuts):
         parts.insert(0, f"dropped {say_count(dropped, 'action')}")

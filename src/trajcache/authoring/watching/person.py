@@ -35,6 +35,8 @@ class Person:
             self._tell(f"  Already done: {done}")
         if task.miss and task.miss.trajectory:
             self._tell(f"  The replay stopped: {task.miss.found}")
+        for due in task.remaining:
+            self._tell(f"  It would have gone on to: {due}")
         if task.kind == "do":
             needless = " If there is nothing to do, just press Enter." * task.optional
             self._answer(task, f"Do it in the browser, then press Enter here.{needless}")

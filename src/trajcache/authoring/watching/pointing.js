@@ -4,6 +4,14 @@
   const options = { capture: true, signal: listening.signal };
   const picker = { element: null, selection: "", stop };
   let highlight = null;
+  let pending = 0;
+
+  function pick(target) {
+    const selection = getSelection();
+    picker.selection = selection.toString().trim();
+    const around = picker.selection && selection.getRangeAt(0).commonAncestorContainer;
+    picker.element = around ? (around.nodeType === 1 ? around : around.parentElement) : target;
+  }
 
   function stop() {
     listening.abort();
@@ -29,14 +37,11 @@
         const target = event.composedPath()[0];
         // Elsewhere the button going down is left alone, so that a drag can select text.
         if (type === "click" || target.closest?.("select")) event.preventDefault();
+        if (type === "pointerdown") clearTimeout(pending);
         // A disabled control gets pointer events, but no click.
         if (type !== "pointerup") return;
-        const selection = getSelection();
-        const selected = selection.toString().trim();
-        const around = selected && selection.getRangeAt(0).commonAncestorContainer;
-        const element = around ? (around.nodeType === 1 ? around : around.parentElement) : target;
-        // The click that follows must still be swallowed.
-        setTimeout(() => Object.assign(picker, { element, selection: selected }), 50);
+        // A second click may yet select a word.
+        pending = setTimeout(pick, 400, target);
       },
       options,
     );
