@@ -16,11 +16,12 @@ FIELD, BUTTON, LIST = "210", "410", "610"
 PAGE = """<style>body {{ margin: 0 }} input, button, ul, li {{ display: block;
     box-sizing: border-box; width: 100%; height: 200px; margin: 0; padding: 0 }}</style>
 <form method="post"><input name="title" aria-label="Title"><button>Add</button></form>
-<ul aria-label="Notes" onclick="fetch('/seen', {{method: 'POST'}})">{items}</ul>"""
+<ul aria-label="Notes" onclick="fetch('/seen', {{method: 'POST'}})">{items}</ul>
+<p role="status" style="position: absolute; inset: 400px 0 100px 800px">Receipt {receipt}</p>"""
 FLOW = """\
 1. Add the note {title}
 2. Expect: the list shows {title}
-3. Capture first: the first note
+3. Capture receipt: the receipt
 """
 
 
@@ -48,14 +49,15 @@ def xdotool(*words):
     subprocess.run(["xdotool", *words], check=True)
 
 
-def click(y):
-    xdotool("mousemove", "600", y, "mousemove_relative", "2", "2", "click", "1")
+def click(y, x="600"):
+    xdotool("mousemove", x, y, "mousemove_relative", "2", "2", "click", "1")
 
 
 def test_what_a_person_does_and_points_at_replays_with_other_values(trajcache, site, display):
     def notes(request):
         items = "".join(f"<li>{body[6:]}</li>" for _, body in reversed(site.posts))
-        return PAGE.format(items=items) if request.method == "GET" else (303, {"Location": "/"}, "")
+        page = PAGE.format(items=items, receipt=len(items))
+        return page if request.method == "GET" else (303, {"Location": "/"}, "")
 
     site.pages["/"] = notes
     Path("note.md").write_text(FLOW)
@@ -89,8 +91,8 @@ def test_what_a_person_does_and_points_at_replays_with_other_values(trajcache, s
         hear("Click on more")
         press_enter()
         hear("Click on it")
-        click(LIST)
-        hear('It reads "Milk"')
+        click(LIST, x="1000")
+        hear('It reads "Receipt 13"')
         hear("1 test · 1 passed")
         assert recorder.wait() == 0
 
@@ -98,4 +100,4 @@ def test_what_a_person_does_and_points_at_replays_with_other_values(trajcache, s
     trajcache(f"run --cache-only --workers 0 {options}Bread")
 
     assert site.posts == [("/", "title=Bread")]
-    assert RunStore("runs").search()[0].results[0].steps[-1].value == "Bread"
+    assert RunStore("runs").search()[0].results[0].steps[-1].value == "Receipt 14"
