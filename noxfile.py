@@ -70,6 +70,14 @@ def lowest(session: nox.Session) -> None:
 
 
 @nox.session
+def apps(session: nox.Session) -> None:
+    """Teach and replay flows on MUI, TiddlyWiki, Wagtail and Django, across releases. Needs npm."""
+    prepare(session)
+    files = "tests/other_apps/test_other_apps.py", "tests/apps/test_django_admin.py"
+    session.run("pytest", "-v", *files, *session.posargs, env={"TRAJCACHE_THOROUGH": "1"})
+
+
+@nox.session
 def demo(session: nox.Session) -> None:
     """Learn, replay and repair a flow on the bundled app."""
     session.install("-e", ".[viewer]")

@@ -27,6 +27,7 @@ from trajcache.playbooks import StoreLike, open_store
 
 if TYPE_CHECKING:
     import asyncio
+    from concurrent.futures import Future
 
     from trajcache.runs import Run, RunStore
     from trajcache.runs.writer import PhaseWriter, RunWriter
@@ -88,9 +89,7 @@ class _Agent:
             agent=agent,
             detector=detector,
             timeout=timeout,
-            tools=dict(tools)
-            if isinstance(tools, Mapping)
-            else {tool.__name__: tool for tool in tools},
+            tools=_by_name(tools),
             macros={key.lstrip("@"): macro for key, macro in (macros or {}).items()},
             interruptions=tuple(map(as_step, _several(interruptions))),
             allowed_origins=tuple(_several(allowed_origins)),
@@ -311,17 +310,26 @@ class AsyncCachedAgent(_Agent):
     def _make_task(self, context: Any, recorder: Any, **told: Any) -> Task | AsyncTask:
         import asyncio
 
-        return AsyncTask(context, recorder, partial(_run_on, asyncio.get_running_loop()), **told)
+        running: set[Future[Any]] = set()
+        task = AsyncTask(
+            context, recorder, partial(_run_on, asyncio.get_running_loop(), running), **told
+        )
+        task.when_over = lambda: [future.cancel() for future in list(running)]
+        return task
 
 
-def _run_on(loop: asyncio.AbstractEventLoop, coroutine: Coroutine[Any, Any, Any]) -> Any:
+def _run_on(
+    loop: asyncio.AbstractEventLoop, running: set[Future[Any]], coroutine: Coroutine[Any, Any, Any]
+) -> Any:
     """An async agent awaits its verbs. A plain one runs on a thread, and its verbs block there."""
     import asyncio
 
     try:
         asyncio.get_running_loop()
     except RuntimeError:
-        return asyncio.run_coroutine_threadsafe(coroutine, loop).result()
+        running.add(future := asyncio.run_coroutine_threadsafe(coroutine, loop))
+        future.add_done_callback(running.discard)
+        return future.result()
     return coroutine
 
 
@@ -334,6 +342,21 @@ async def _call_beside_the_loop(function: Callable[..., T | Awaitable[T]], /, *a
     )
     result = function(*args) if is_async else await asyncio.to_thread(function, *args)
     return cast("T", await result if inspect.isawaitable(result) else result)
+
+
+def _by_name(
+    tools: Iterable[Callable[..., Any]] | Mapping[str, Callable[..., Any]],
+) -> dict[str, Callable[..., Any]]:
+    named = (
+        dict(tools)
+        if isinstance(tools, Mapping)
+        else {getattr(t, "__name__", ""): t for t in tools}
+    )
+    if not all(name.isidentifier() and callable(tool) for name, tool in named.items()):
+        raise UsageError(
+            "A tool is a function with a name. Name any other as tools={'name': tool}."
+        )
+    return named
 
 
 def _several(given: Iterable[T]) -> Iterable[T]:

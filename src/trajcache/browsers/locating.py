@@ -107,6 +107,7 @@ def want_of(wanted: Wanted, values: Mapping[str, Value]) -> dict[str, Any]:
         }
     if wanted.command and action.verb not in LOOKING:
         want["prepare"] = preparation(wanted.command)
+        want["unheard"] = wanted.command.unheard
     return want
 
 

@@ -99,8 +99,7 @@ class Script:
         for page, registration in self._staying.items():
             if not page.is_closed():
                 self._visited.add(page.main_frame)
-                with suppress(PlaywrightError):
-                    await result_of(registration.close())
+                await self._wire.undo(registration)
         await self.tell_all("dispose")
         await self._devtools.close()
         self._staying.clear()

@@ -6,6 +6,7 @@ import time
 from collections.abc import Callable
 from contextlib import suppress
 from typing import Any
+from weakref import WeakSet
 
 from trajcache.browsers.script import Script, gone
 from trajcache.browsers.traffic import Traffic
@@ -13,6 +14,9 @@ from trajcache.browsers.wire import PlaywrightError, Wire
 from trajcache.core.actions import NativeDialog
 from trajcache.core.elements import SeenDialog
 from trajcache.core.templates import fits
+
+_LIVE: WeakSet[Tabs] = WeakSet()
+"""Agents that have not finished. Several may be on one page, and one of them must answer dialogs."""
 
 
 class Tabs:
@@ -42,14 +46,16 @@ class Tabs:
             "crash": self._on_crash,
             "close": lambda _page: self.wire.wake(),
         }
+        self._acted_at = time.monotonic()
         self._attach(page)
+        _LIVE.add(self)
 
     @property
     def open(self) -> list[Any]:
         return [page for page in self._pages if not page.is_closed()]
 
     def begin(self, answer: NativeDialog | None) -> None:
-        self.answer = answer
+        self.answer, self._acted_at = answer, time.monotonic()
         self.popups, self.dialogs, self.downloads = [], [], []
 
     def live(self) -> Any:
@@ -63,6 +69,7 @@ class Tabs:
         return self.current
 
     def detach(self) -> None:
+        _LIVE.discard(self)
         for page in self._pages:
             for event, handler in self._handlers.items():
                 with suppress(PlaywrightError, KeyError, RuntimeError):
@@ -102,7 +109,11 @@ class Tabs:
             answer.question is None or fits(answer.question, question)
         )
         accept = bool(answer and answer.accept and expected) if asks else True
-        by_host = Wire.has_other_listeners(dialog.page or self.current, "dialog")
+        page = dialog.page or self.current
+        ours = [tabs for tabs in list(_LIVE) if page in tabs._pages]
+        if any(tabs._acted_at > self._acted_at for tabs in ours):
+            return None
+        by_host = Wire.listener_count(page, "dialog") > len(ours)
         by_host |= self.waiting and self.heard_input
         self.dialogs.append(SeenDialog(dialog.type, question, accept, by_host))
         if by_host and (answer is None or expected):

@@ -50,6 +50,7 @@ class Exchange:
     attachment: bool = False
     fetched: bool = False
     unread: bool = False
+    stray: bool = False
 
     def is_awaited(self, now: float) -> bool:
         if self.done or self.background:
@@ -61,7 +62,9 @@ class Exchange:
 
 def writes_in(exchanges: list[Exchange]) -> tuple[SentWrite, ...]:
     writes = (each for each in exchanges if each.writes)
-    return tuple(SentWrite(each.method, each.url, each.status, each.abandoned) for each in writes)
+    return tuple(
+        SentWrite(each.method, each.url, each.status, each.abandoned, each.stray) for each in writes
+    )
 
 
 def left_open(exchanges: list[Exchange]) -> tuple[str, ...]:
@@ -176,6 +179,7 @@ class Traffic:
         exchange = Exchange(method, url, key, writes, frame, now, navigates, background)
         # A new document may begin to read a body before our script is there to see it.
         exchange.fetched = kind == "fetch" and not any(each.navigates for each in self.caused)
+        exchange.stray = not (navigates or self.hot)
         self._open[request] = exchange
         if self._acting and not background and (self.hot or navigates or writes):
             self.caused.append(exchange)

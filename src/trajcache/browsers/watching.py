@@ -14,7 +14,7 @@ from trajcache.browsers.script import DocumentReplaced, expression
 from trajcache.browsers.settling import Settling
 from trajcache.browsers.surveying import survey_from
 from trajcache.browsers.tabs import Tabs
-from trajcache.browsers.wire import PlaywrightError, result_of
+from trajcache.browsers.wire import result_of
 from trajcache.core.browser import Command
 from trajcache.core.elements import Terms, Watched
 
@@ -53,9 +53,8 @@ class Watcher:
         self._page.remove_listener("request", self._on_request)
         if self._page.is_closed():
             return
-        with suppress(PlaywrightError):
-            for each in self._undo:
-                await result_of(each.close())
+        for each in self._undo:
+            await self._tabs.wire.undo(each)
         await self._tell_every_frame("unwatch")
 
     async def take(self) -> list[Watched]:

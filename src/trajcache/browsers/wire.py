@@ -15,6 +15,7 @@ from typing import Any, TypeVar, cast
 
 from playwright import async_api
 from playwright.async_api import Error as PlaywrightError
+from playwright.async_api import _generated
 
 __all__ = ["PlaywrightError", "Wire", "first_line", "is_playwright", "result_of"]
 
@@ -49,7 +50,7 @@ class Wire:
     def method(self, owner: Any, name: str) -> Callable[..., Coroutine[Any, Any, Any]]:
         """The async form of a Playwright method, for ``run`` or ``together``."""
         if not self.is_async:
-            owner = getattr(async_api, type(owner).__name__)(owner._impl_obj)
+            owner = getattr(_generated, type(owner).__name__)(owner._impl_obj)
         return cast("Callable[..., Coroutine[Any, Any, Any]]", getattr(owner, name))
 
     async def run(self, call: Awaitable[T], seconds: float) -> T:
@@ -76,6 +77,11 @@ class Wire:
 
         return await self.run(gathered(), seconds + 1)
 
+    async def undo(self, registration: Any) -> None:
+        """Remove an init script or a binding. The browser holds this back while a navigation hangs."""
+        with suppress(PlaywrightError, TimeoutError):
+            await self.run(self.method(registration, "close")(), 1)
+
     def wake(self) -> None:
         """Ends ``wait``. Event handlers call this."""
         self._woken.set()
@@ -90,6 +96,6 @@ class Wire:
         await self.run(asyncio.sleep(seconds), seconds + 60)
 
     @staticmethod
-    def has_other_listeners(page: Any, event: str) -> bool:
-        """Whether the host listens to ``event`` too, on the page or its context."""
-        return sum(len(each._impl_obj.listeners(event)) for each in (page, page.context)) > 1
+    def listener_count(page: Any, event: str) -> int:
+        """How many listen to ``event``, on the page or its context."""
+        return sum(len(each._impl_obj.listeners(event)) for each in (page, page.context))

@@ -69,7 +69,8 @@ class Target:
 
     ``exact`` makes letter case count, ``plain`` allows an element that does not look clickable, and
     ``in_dialog`` is None in a target written by hand, which may be in one or not. ``role`` is the
-    ARIA role, kept only to print the target as Playwright code.
+    ARIA role, kept only to print the target as Playwright code. For something that is read,
+    ``exact`` makes its ``hint`` required.
     """
 
     kind: Kind

@@ -100,7 +100,8 @@ class Command:
     The last fields are for a backend that follows an action's effects: whether it is being
     recorded, what is expected to follow, and which texts to look out for. ``brisk`` says that its
     success is shown by other means, so the page's next frame need not be waited for. ``then`` is the
-    search that is sure to follow if the input does nothing but its work.
+    search that is sure to follow if the input does nothing but its work. If it is ``unheard``,
+    nobody will ask what is around its target.
     """
 
     verb: Verb
@@ -117,6 +118,7 @@ class Command:
     follow_tab: bool = False
     navigates: bool = False
     brisk: bool = False
+    unheard: bool = False
     then: Search | None = field(default=None, repr=False)
     watch: tuple[str, ...] = ()
     streams: tuple[str, ...] = ()

@@ -59,13 +59,15 @@ class Survey:
 class SentWrite:
     """A write request that an action set off. With no ``status``, no answer came.
 
-    It is ``abandoned`` if the page itself went elsewhere without waiting for the answer.
+    It is ``abandoned`` if the page itself went elsewhere without waiting for the answer, and
+    ``stray`` if nothing of the action can have set it off just then, as with a poll.
     """
 
     method: str
     url: str
     status: int | None = None
     abandoned: bool = False
+    stray: bool = False
 
 
 @frozen

@@ -14,6 +14,7 @@ import attrs
 from trajcache.core.errors import UsageError
 
 MASK = "[secret]"
+_START = 8
 _SHORT = 4
 """A secret shorter than this is masked only where it stands alone, or little text would be left."""
 
@@ -102,8 +103,12 @@ class Redactor:
             re.escape(s) if len(s) >= _SHORT else rf"(?<!\w){re.escape(s)}(?!\w)"
             for s in reversed(spellings)
         )
+        # A long text that was cut short for a message may end in the first part of a secret.
+        cut = (
+            f"{re.escape(s[:_START])}[^…]{{0,{len(s)}}}…" for s in self._secrets if len(s) > _START
+        )
         # The mask is matched and kept, so that masking twice changes nothing.
-        self._pattern = re.compile("|".join((*map(re.escape, self._kept), *choices)), re.I)
+        self._pattern = re.compile("|".join((*map(re.escape, self._kept), *choices, *cut)), re.I)
 
     def finds(self, text: str) -> bool:
         """Whether a secret is legible in ``text``."""

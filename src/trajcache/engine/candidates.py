@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
 from attrs import evolve
 
 from trajcache.core import templates
 from trajcache.core.actions import Action, Anchor
 from trajcache.core.playbook import Place, Recording, Trajectory, ValuePin, digest
+from trajcache.core.secrets import Value
 from trajcache.core.templates import Placeholder
 from trajcache.engine.context import StepContext
 
@@ -105,6 +106,33 @@ def _with_paths_opened(actions: Sequence[Action], used: set[str]) -> list[Action
     return list(map(with_paths, actions))
 
 
+def _used_by_chance(
+    actions: Sequence[Action], values: Mapping[str, Value], known: Sequence[Trajectory]
+) -> set[str]:
+    """Small numbers that are typed and then typed again or seen in a name: one use may be a coincidence.
+
+    An earlier recording that used another number in the very same places settles it.
+    """
+
+    def places(each: Sequence[Action]) -> list[tuple[str, str]]:
+        return [(a.argument or "", a.target.name if a.target else "") for a in each]
+
+    here = places(actions)
+    alike = [t for t in known if places(t.actions) == here]
+    doubted = set()
+    for name, value in values.items():
+        if isinstance(value, str) and value.isdigit() and len(value) < 3:
+            typed, named = (
+                sum(name in templates.names(place[i]) for place in here) for i in (0, 1)
+            )
+            settled = any(
+                p.name == name and p.digest != digest(value) for t in alike for p in t.pins
+            )
+            if typed and typed + named > 1 and not settled:
+                doubted.add(name)
+    return doubted
+
+
 def candidate(
     context: StepContext,
     actions: Sequence[Action],
@@ -112,6 +140,7 @@ def candidate(
     *,
     read: dict[str, str],
     pinned: Iterable[str],
+    known: Sequence[Trajectory],
 ) -> Trajectory:
     """``read`` has the pin of each text read, by name, and ``pinned`` the values known to be in doubt."""
     actions = _with_reads_resolved(actions, context.kind, read)
@@ -122,6 +151,7 @@ def candidate(
     used |= set(templates.names(start.url if start and actions[0].verb != "goto" else ""))
     doubted = (set(context.given) - used) | set(pinned) | context.sources.ambiguous
     values = context.values
+    doubted |= _used_by_chance(actions, values, known)
     pins = tuple(
         ValuePin(name, digest(value))
         for name in sorted(doubted)

@@ -50,10 +50,6 @@ class Refusal:
     expected: str
     found: str
 
-    @property
-    def acted(self) -> bool:
-        return self.cause in ("failed", "outcome")
-
 
 def changed_values(context: StepContext, trajectory: Trajectory) -> list[str]:
     """The pinned values that are not what they were (rule 8), and values that it never met."""
@@ -89,8 +85,13 @@ async def locate_clearing_the_way(context: StepContext, search: Search) -> Found
     return await context.browser.locate(evolve(search, timeout=max(deadline - time.monotonic(), 0)))
 
 
-def _path_of(trajectory: Trajectory, at: int) -> str | None:
+def _path_of(context: StepContext, trajectory: Trajectory, at: int) -> str | None:
+    """The kind of page that an action may be done on. A banner or a pop-up may come on any."""
     action = trajectory.actions[at]
+    if context.is_interruption or (
+        context.step.optional and action.target and action.target.in_dialog
+    ):
+        return None
     if action.verb in ("goto", "switch_tab") or (
         action.condition and action.condition.test == "url"
     ):
@@ -137,7 +138,8 @@ def next_search(
     ):
         return None
     return Search(
-        (Wanted(action, _path_of(trajectory, at), command=command(action, at)),), context.values
+        (Wanted(action, _path_of(context, trajectory, at), command=command(action, at)),),
+        context.values,
     )
 
 
@@ -192,9 +194,7 @@ class _Choosing:
         if isinstance(why, str):
             return Refusal(trajectory, "judged", expected, why)
         if why.cause == "elsewhere":
-            expected += (
-                f", on the page {templates.show(_path_of(trajectory, self._at) or '', values)}"
-            )
+            expected += f", on the page {templates.show(_path_of(self._context, trajectory, self._at) or '', values)}"
         return Refusal(trajectory, why.cause, expected, why.reason)
 
     async def _by_element(self, group: list[Trajectory], *, patient: bool) -> Choice | Refusal:
@@ -214,7 +214,7 @@ class _Choosing:
         wanted = tuple(
             Wanted(
                 action,
-                _path_of(t, self._at),
+                _path_of(context, t, self._at),
                 command=self._command(action, self._at) if _is_sure(context, action) else None,
             )
             for t, action in zip(group, actions, strict=True)
@@ -320,7 +320,7 @@ class _Choosing:
         )
 
     def _is_here(self, trajectory: Trajectory, url: str) -> bool:
-        path = _path_of(trajectory, self._at)
+        path = _path_of(self._context, trajectory, self._at)
         return not path or path_fits(templates.pattern(path, self._context.values), url)
 
     async def _without_a_target(self, trajectory: Trajectory) -> Choice | Refusal:

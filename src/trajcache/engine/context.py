@@ -113,6 +113,7 @@ class StepContext:
         )
         self.detector: CacheDetector | None = step.detector or flow.settings.detector
         self.clear_the_way: Callable[[], Awaitable[bool]] | None = None
+        self.is_interruption = False
         self.actions = 0
         self.checks = 0
         self.answer: str | None = None
@@ -165,7 +166,9 @@ class StepContext:
             text=text,
             keys=action.keys,
             last_key=action.last_key or by_hand,
-            secret=action.secret or self.has_secret(action.argument),
+            secret=action.secret
+            or self.has_secret(action.argument)
+            or self.has_secret(action.native_dialog.text if action.native_dialog else None),
             native_dialog=dialog,
             timeout=self.timeout,
             learn=learn,
@@ -176,6 +179,7 @@ class StepContext:
             or not (
                 by_hand or outcome.deferred or (action.verb in _UNSEEN and outcome == Outcome())
             ),
+            unheard=not self.flow.is_heard,
             watch=watch,
             streams=tuple(templates.pattern(path, values) for path in outcome.streams),
         )

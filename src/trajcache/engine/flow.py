@@ -153,7 +153,7 @@ class FlowExecution:
             if step.text in tried:
                 context.settings = evolve(flow.settings, agent=None, model=None)
             tried.add(step.text)
-            context.actions = outer.actions
+            context.actions, context.is_interruption = outer.actions, True
             life = Life(context, self._make_task)
             await life.prepare()
             with suppress(CacheMiss, StepFailed, ActionError, UsageError):

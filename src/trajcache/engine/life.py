@@ -262,12 +262,10 @@ class Life:
         )
         self.source = "repair" if replayed and not is_new_place else "agent"
         done = list(replayed.done) if replayed else []
-        remaining = (
-            list(replayed.trajectory.actions[replayed.number - (refusal.cause != "outcome") :])
-            if replayed and refusal
-            else []
+        remaining = list(replayed.trajectory.actions[len(done) :]) if replayed and refusal else []
+        is_lost_check = (
+            context.kind == "check" and refusal is not None and not self._was_pinned(replayed)
         )
-        is_lost_check = context.kind == "check" and refusal is not None
         if context.kind != "do" and replayed and refusal is None:
             done, context.answer = [], None
         pinned = [pin.name for pin in replayed.trajectory.pins] if replayed and done else []
@@ -278,7 +276,7 @@ class Life:
         told = {
             "replayed": self._sentences(done),
             "remaining": self._sentences(remaining),
-            "miss": miss,
+            "miss": miss if self._known else None,
         }
         try:
             await self._run_the_agent(recorder, told)
@@ -304,6 +302,14 @@ class Life:
             )
         return Ending(self.source, trajectory, reason="judged by the agent" * context.judged)
 
+    @staticmethod
+    def _was_pinned(replayed: Replayed | None) -> bool:
+        """Whether a check stopped at what it relied on, so that its expectation no longer applies."""
+        return (
+            replayed is not None
+            and replayed.trajectory.actions[replayed.number - 1].verb == "depends_on"
+        )
+
     async def _run_the_agent(self, recorder: Recorder, told: dict[str, Any]) -> None:
         context = self._context
         agent = context.settings.agent
@@ -315,17 +321,22 @@ class Life:
         try:
             if agent:
                 async with recorder.onlooker:
-                    await context.flow.call(agent, task)
+                    try:
+                        await context.flow.call(agent, task)
+                    finally:
+                        task.end()
             else:
                 from trajcache.agent import run_agent
 
                 await run_agent(cast("AgentTask", task), context.meter.ask, context.flow.emit)
         except ActionError as error:
-            if context.kind == "check" and isinstance(error, TargetMissing):
+            if (
+                context.kind == "check"
+                and isinstance(error, TargetMissing)
+                and not context.step.optional
+            ):
                 raise CheckFailed(f'"{context.instruction}" does not hold: {error}') from None
             raise
-        finally:
-            task.end()
         if task.ended_by:
             raise task.ended_by
 
@@ -357,7 +368,7 @@ class Life:
         )
         if replayed and done and replayed.trajectory.recording.seconds > seconds:
             recording = evolve(replayed.trajectory.recording, origin="repair")
-        trajectory = notebook.trajectory(recording)
+        trajectory = notebook.trajectory(recording, self._known)
         if not self._writes:
             return None if notebook.flaw else trajectory
         if notebook.flaw:
@@ -365,27 +376,23 @@ class Life:
                 f'"{context.key.text}" was done but cannot be cached: {notebook.flaw}.'
             )
             return None
-        if (
-            replayed
-            and replayed.refusal
-            and len(notebook.actions) == done
-            and not replayed.disappointed
-        ):
-            # The agent did nothing, so what the replay did is not known to be the whole step.
-            if (
-                any(
-                    action.verb not in ("expect", "depends_on")
-                    for action in replayed.trajectory.actions[done:]
-                )
-                and context.settings.agent
-            ):
+        if replayed:
+            if len(notebook.actions) == done and not self._may_end_here(replayed):
                 return trajectory
-        for old in (
-            (replayed.disappointed or ([replayed.trajectory] if doubted else ()))
-            if replayed
-            else ()
-        ):
-            if not old.does_the_same_as(trajectory):
-                lessons.retire(context.key, old)
+            for old in [replayed.trajectory] if doubted else replayed.disappointed:
+                if not old.does_the_same_as(trajectory):
+                    lessons.retire(context.key, old)
         lessons.add(context.key, trajectory)
         return trajectory
+
+    def _may_end_here(self, replayed: Replayed) -> bool:
+        """Whether a replay that stopped is a trajectory of its own, when the agent added nothing."""
+        if not replayed.disappointed:
+            # The built-in agent says so after looking. A host's may only have returned.
+            return self._context.settings.agent is None
+        had, has = (
+            replayed.disappointed[0].actions[replayed.number - 1].outcome,
+            replayed.done[-1].outcome,
+        )
+        is_refused = has.error or any(write.status > 3 for write in has.writes)
+        return not is_refused and bool(has.writes or not had.writes)

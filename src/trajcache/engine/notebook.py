@@ -48,14 +48,27 @@ class Notebook:
         self._made_up = False
         self._unsaved: dict[str, Value] = {}
 
-    def trajectory(self, recording: Recording) -> Trajectory:
+    def trajectory(self, recording: Recording, known: Sequence[Trajectory]) -> Trajectory:
         return candidate(
-            self._context, self.actions, recording, read=self._read, pinned=self._pinned
+            self._context,
+            self.actions,
+            recording,
+            read=self._read,
+            pinned=self._pinned,
+            known=known,
         )
 
     def take_notes(self) -> list[str]:
         notes, self._notes = self._notes, []
         return notes
+
+    def admit(self, *given: object) -> None:
+        """Take in the secrets among a move's texts. One that is no value can never be replayed."""
+        for secret in given:
+            if isinstance(secret, Secret) and secret not in self._context.values.values():
+                self._context.keep({self.new_name("secret"): secret})
+                self._context.flow.found_a_secret_late = True
+                self.flaw = "it used a secret that is not one of the step's values"
 
     def new_name(self, stem: str) -> str:
         """A name for a value that the step reads or is handed."""
@@ -80,9 +93,13 @@ class Notebook:
         def template(text: str) -> str:
             return sources.of_page_text(text, leave=survey.stale) if text else ""
 
+        name = template(target.name)
+        if re.fullmatch(r"\{\^\w+\}", name) and not re.search(r"\d", target.name):
+            # An earlier step's value may read like a control's name by chance.
+            self._pinned.update(templates.names(name))
         return evolve(
             target,
-            name=template(target.name),
+            name=name,
             anchors=tuple(
                 evolve(
                     anchor,
@@ -119,6 +136,13 @@ class Notebook:
         if move.verb not in ("select", "upload", "press"):
             return evolve(action, argument=templates.escape(reveal(move.text)))
         argument, sourced = self._sources.of_typed_text(move.text)
+        if (
+            move.verb == "select"
+            and survey
+            and not sourced
+            and (copied := await self._copied(reveal(move.text), survey))
+        ):
+            return evolve(action, argument=copied)
         if move.verb == "upload" and not sourced and self._context.settings.agent is None:
             raise ActionError("Only a file that the step or its values name can be uploaded.")
         # An option is chosen, not made up: it needs a pin only where the choice was one of judgement.
@@ -217,11 +241,10 @@ class Notebook:
         if not isinstance(given, str | int | float | Secret):
             self.flaw = f"a tool was given a {type(given).__name__}, and a playbook holds only text and numbers"
             return None
+        self.admit(given)
         argument, sourced = self._sources.of_typed_text(
             given if isinstance(given, Secret) else str(given)
         )
-        if isinstance(given, Secret) and not templates.names(argument):
-            self.flaw = "a tool was given a secret that is not one of the step's values"
         self._made_up |= not sourced
         if isinstance(given, str | Secret):
             return argument
@@ -254,7 +277,7 @@ class Notebook:
         around = checks.surroundings(text, part, self._sources) if part and part != text else None
         name = self.new_name("read")
         self._read[name] = self._sources.pin(text)
-        if self._context.kind == "do":
+        if self._context.kind != "capture":
             self._context.keep({name: part or text})
         return Action(verb, target, around, into=name), part or text
 

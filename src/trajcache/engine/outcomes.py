@@ -29,7 +29,7 @@ def _outcome_of(
     writes = (
         Write(write.method, sources.of_path(write.url), write.status // 100)
         for write in effects.writes
-        if write.status
+        if write.status and not write.stray
     )
     recorded = tuple(dict.fromkeys(writes))
     moved = path_of(before.url) != path_of(after.url)
@@ -48,7 +48,7 @@ def _outcome_of(
         if t in before.shown and t not in after.shown and watched[t] in named
     ]
     return Outcome(
-        path=sources.of_path(after.url) if moved or recorded or effects.tab else None,
+        path=sources.of_path(after.url) if moved or effects.tab else None,
         writes=recorded,
         dialog="opened" if opened and submits else "closed" if closed else None,
         tab=effects.tab,
@@ -95,6 +95,8 @@ def unknown_fate(action: Action, effects: Effects, values: Mapping[str, Value]) 
     """A write that may or may not have been carried out, in words."""
     for write in effects.writes:
         known = [wanted for wanted in action.outcome.writes if _is_it(write, wanted, values)]
+        if write.stray and not known:
+            continue
         if write.status is None and (known or not write.abandoned):
             return f"{write.method} {path_of(write.url)} got no answer"
         if write.status and write.status >= 500:
@@ -129,8 +131,9 @@ def unmet(action: Action, effects: Effects, values: Mapping[str, Value]) -> Unme
     if errors and not outcome.error and action.verb in _SUBMITTING:
         return Unmet("no new error message", f"the page says '{errors[0]}'", final=True)
     for write in effects.writes:
-        classes = {w.status for w in outcome.writes if _is_it(write, w, values)} or {2, 3}
-        if write.status and write.status // 100 not in classes:
+        known = {w.status for w in outcome.writes if _is_it(write, w, values)}
+        classes = known or {2, 3}
+        if write.status and write.status // 100 not in classes and (known or not write.stray):
             request = f"{write.method} {path_of(write.url)}"
             return Unmet(
                 f"{request} answered with {min(classes)}xx",
@@ -157,6 +160,8 @@ def unmet(action: Action, effects: Effects, values: Mapping[str, Value]) -> Unme
         return Unmet(
             f"the page {templates.show(outcome.path, values)}", f"the page is still {began}"
         )
+    if began and outcome.path is None and path_of(after.url) != path_of(effects.before.url):
+        return Unmet("to stay on the page", f"the page is {path_of(after.url)}", final=True)
     if outcome.dialog == "opened" and after.dialog is None:
         return Unmet("a dialog to open", "no dialog opened")
     if (

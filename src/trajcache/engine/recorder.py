@@ -65,8 +65,10 @@ class Recorder:
             )
         if move.target is None and move.verb not in (*WITHOUT_A_TARGET, *TARGET_OPTIONAL, *LOOKING):
             raise ActionError(f"{move.verb} needs a target.")
+        wanted, dialog = move.expectation or Expectation(), move.native_dialog or NativeDialog()
+        self._notebook.admit(move.text, wanted.text, wanted.value, dialog.text)
         if move.verb == "expect":
-            for condition in checks.conditions_of(move.expectation or Expectation()):
+            for condition in checks.conditions_of(wanted):
                 await self._expect(move, condition)
             return MoveResult()
         if move.verb in LOOKING:
@@ -157,10 +159,25 @@ class Recorder:
             raise (ActionError if is_final else NotDelivered)(found.reason)
         return found
 
+    def _owed_for(self, asked: Condition) -> Condition | None:
+        """The recorded condition that this one stands for. Saying a replayed one again pays none."""
+
+        def is_asked(condition: Condition | None) -> bool:
+            values = {name: reveal(value) for name, value in self._context.values.items()}
+            return (
+                condition is not None
+                and templates.render(condition.expected, values).casefold()
+                == asked.expected.casefold()
+            )
+
+        same = next(filter(is_asked, self.owed), None)
+        is_repeat = any(is_asked(action.condition) for action in self._notebook.actions)
+        return same or (self.owed[0] if self.owed and not is_repeat else None)
+
     async def _expect(self, move: Move, asked: Condition) -> None:
         context, notebook = self._context, self._notebook
         began, deadline = time.perf_counter(), time.monotonic() + context.timeout
-        owed = self.owed[0] if self.owed else None
+        owed = self._owed_for(asked)
         template = owed.expected if owed else notebook.expected_text(asked)
         if context.has_secret(template):
             context.flow.origins.check_secret(context.browser.url)
@@ -201,7 +218,8 @@ class Recorder:
             settled = held
         if isinstance(found, NotFound):
             raise TargetMissing(found.reason)
-        self.owed = self.owed[1:]
+        if owed:
+            self.owed.remove(owed)
         picture = await self._picture(survey)
         if not found.held and context.kind == "do":
             raise ActionError(f"That does not hold: it reads '{found.text}'.")

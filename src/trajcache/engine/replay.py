@@ -104,7 +104,7 @@ class Replay:
                     t for t in going if (target := t.actions[self._at].target) and target.in_dialog
                 ]
             refusal = await self._advance(going, patient=finished is None) if going else None
-            if finished and (not going or (refusal and not refusal.acted)):
+            if finished and (not going or (refusal and refusal.cause in ("absent", "elsewhere"))):
                 result.trajectory = finished
                 return result
             if refusal:

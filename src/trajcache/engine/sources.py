@@ -15,25 +15,44 @@ from trajcache.core.secrets import MASK, Redactor, Secret, Value, reveal
 from trajcache.core.templates import ANY_NUMBER, ANY_TEXT, Part, Placeholder
 from trajcache.engine import instruction
 
-_LETTER = r"[^\W\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff]"
+_LETTER = re.compile(r"[^\W\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff]")
 """A letter of a script that puts spaces between its words."""
+_DECIMAL = re.compile(r"\d[.,]\d")
 _LONGEST_SPELLED = 500
 _WILDCARDS = {ANY_TEXT: Placeholder("*"), ANY_NUMBER: Placeholder("#"), MASK: Placeholder("*")}
 
 Spellings = dict[str, list[Placeholder]]
 
 
-def _as_whole_words(text: str) -> str:
-    before = rf"(?<!{_LETTER})" if re.match(_LETTER, text) else ""
-    after = rf"(?!{_LETTER})" if re.match(_LETTER, text[-1]) else ""
-    before += r"(?<!\d[.,])" if text[0].isdigit() else ""
-    after += r"(?![.,]\d)" if text[-1].isdigit() else ""
-    return before + re.escape(text) + after
+def _is_joined(left: str, right: str) -> bool:
+    """Whether the end of one text runs on into the start of the next, as a word or as a number."""
+    if _LETTER.fullmatch(left[-1:]) and _LETTER.fullmatch(right[:1]):
+        return True
+    return (
+        _DECIMAL.fullmatch(left[-2:] + right[:1]) is not None
+        or _DECIMAL.fullmatch(left[-1:] + right[:2]) is not None
+    )
 
 
-def _matcher(texts: Iterable[str], flags: int = 0) -> re.Pattern[str]:
-    longest_first = sorted(filter(None, texts), key=len, reverse=True)
-    return re.compile("|".join(map(_as_whole_words, longest_first)) or "(?!)", flags)
+def _whole_words(
+    texts: Iterable[str], text: str, *, any_case: bool = False
+) -> list[tuple[int, int, str]]:
+    """Where ``texts`` stand in ``text`` as whole words, in order. Of two that overlap, the longer."""
+    lowered = text.lower()
+    searched = lowered if any_case and len(lowered) == len(text) else text
+    taken = bytearray(len(text))
+    found = []
+    for each in sorted(filter(None, texts), key=len, reverse=True):
+        start = -1
+        while (start := searched.find(each, start + 1)) >= 0:
+            end = start + len(each)
+            joined = _is_joined(text[max(start - 2, 0) : start], each) or _is_joined(
+                each, text[end : end + 2]
+            )
+            if not joined and not any(taken[start:end]):
+                taken[start:end] = b"\1" * len(each)
+                found.append((start, end, each))
+    return sorted(found)
 
 
 def _is_distinctive(text: str) -> bool:
@@ -88,7 +107,9 @@ class Sources:
         own = self._plain().values()
         inherited = self._inherited.items()
         return {
-            n: v for n, v in inherited if isinstance(v, str) and _is_distinctive(v) and v not in own
+            n: v
+            for n, v in inherited
+            if isinstance(v, str) and _is_distinctive(v) and v not in own and v not in self._literal
         }
 
     def _spellings(self, *, on_a_page: bool) -> Spellings:
@@ -122,19 +143,22 @@ class Sources:
         )
 
     def _pick(self, text: str, found: list[Placeholder]) -> Placeholder:
-        in_the_instruction = text.strip() and re.search(_as_whole_words(text), self._literal, re.I)
+        in_the_instruction = text.strip() and _whole_words(
+            [text.lower()], self._literal, any_case=True
+        )
         if len({_reading(each) for each in found}) > 1 or in_the_instruction:
             self.ambiguous.update(each.name for each in found)
         return found[0]
 
-    def _substituted(self, text: str, spellings: Spellings, flags: int = 0) -> list[Part]:
+    def _substituted(
+        self, text: str, spellings: Spellings, *, any_case: bool = False
+    ) -> list[Part]:
         parts: list[Part] = []
-        end = 0
-        for found in _matcher(spellings, flags).finditer(text):
-            if candidates := spellings.get(found[0].lower() if flags else found[0]):
-                parts += [text[end : found.start()], self._pick(found[0], candidates)]
-                end = found.end()
-        return [part for part in (*parts, text[end:]) if part != ""]
+        done = 0
+        for start, end, spelled in _whole_words(spellings, text, any_case=any_case):
+            parts += [text[done:start], self._pick(spelled, spellings[spelled])]
+            done = end
+        return [part for part in (*parts, text[done:]) if part != ""]
 
     def of_page_text(self, text: str, *, leave: Iterable[str] = ()) -> str:
         """A template for what a page shows. The values in ``leave`` stay as they are."""
@@ -142,7 +166,7 @@ class Sources:
         for each in leave:
             self.ambiguous.update(found.name for found in spellings.pop(each, ()))
         parts: list[Part] = []
-        for part in self._substituted(self._without_secrets(text), spellings, re.IGNORECASE):
+        for part in self._substituted(self._without_secrets(text), spellings, any_case=True):
             pieces = (
                 re.split(f"([{ANY_TEXT}{ANY_NUMBER}]|{re.escape(MASK)})", part)
                 if isinstance(part, str)
@@ -153,6 +177,8 @@ class Sources:
 
     def _without_secrets(self, text: str) -> str:
         """A label is no leak for reading "Password" when the password is "password"."""
+        if text in self._plain().values():
+            return text
         masked = self._redactor.text(text)
         secrets = [each.reveal() for each in self._secrets()]
         is_a_word = any(
@@ -266,7 +292,9 @@ class Sources:
         names = {
             v: n.lstrip("^") for n, v in values.items() if isinstance(v, str) and _is_distinctive(v)
         }
-        text = _matcher(names).sub(
-            lambda found: f"{{{names[found[0]]}}}", self._redactor.text(text)
-        )
-        return digest(" ".join(text.split()))
+        text = self._redactor.text(text)
+        parts, done = [], 0
+        for start, end, value in _whole_words(names, text):
+            parts += [text[done:start], f"{{{names[value]}}}"]
+            done = end
+        return digest(" ".join("".join([*parts, text[done:]]).split()))

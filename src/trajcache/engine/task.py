@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import re
 from collections.abc import Awaitable, Callable, Coroutine, Mapping, Sequence
 from typing import Any, Generic, TypeVar, cast
 
@@ -38,6 +39,8 @@ Runner = Callable[[Coroutine[Any, Any, Any]], Any]
 
 
 def _text(value: object) -> Value:
+    if value is None or isinstance(value, re.Pattern):
+        raise UsageError(f"A task takes text or a Secret here, not {type(value).__name__}.")
     return value if isinstance(value, Secret) else str(value)
 
 
@@ -66,6 +69,7 @@ class _Task(Generic[Done, Text, Seen, Acted]):
         self.miss = miss
         """Why the replay stopped, or why there was none."""
         self.ended_by: TrajcacheError | None = None
+        self.when_over: Callable[[], object] = lambda: None
         self._context = context
         self._recorder = recorder
         self._run = run
@@ -291,8 +295,9 @@ class _Task(Generic[Done, Text, Seen, Acted]):
         raise self.ended_by
 
     def end(self) -> None:
-        """For the engine: the agent has returned."""
+        """For the engine: the agent has returned, or has been cancelled and must not act again."""
         self._recorder = None
+        self.when_over()
 
 
 class Task(_Task[None, str, Observation, MoveResult]):

@@ -3,7 +3,7 @@ import { SEEN, classed, focused, holds, isRendered, presenceOf } from './dom.js'
 import { isChecked, isDisabled } from './controls.js';
 import { itemsOf } from './readables.js';
 import { FIELD, everyPieceOf, readingOf, spellingsOf, valueOf } from './text.js';
-import { containing, equalTo, keysOf, shorten, tidy } from './words.js';
+import { containing, equalTo, escaped, keysOf, shorten, tidy } from './words.js';
 
 const STATES = {
   checked: isChecked,
@@ -42,17 +42,29 @@ export function shows(el, pattern) {
   );
 }
 
+/** The text without the places where `pattern` is denied: "not active" does not show "active". */
+const withoutDenials = (text, pattern) =>
+  text.replace(
+    new RegExp(
+      `(\\b(not|no|never|no longer)\\s+|n['’]t\\s+|(?<=^|\\s)[-−](?=\\D?\\d))${escaped(tidy(pattern))}`,
+      'gi',
+    ),
+    ' ',
+  );
+
 /** Whether the condition holds of `el`, and what was found there. */
 export function evaluate(el, { test, expected = '', absent = false }) {
   const tests = {
     visible: () => [presenceOf(el) > 0, ''],
-    contains: () => [containing(expected)(textIn(el))],
+    contains: () => [containing(expected)(absent ? textIn(el) : withoutDenials(textIn(el), expected))],
     shows: () => [shows(el, expected)],
     value: () => [equalTo(expected, tidy)(valueOf(el)), valueOf(el)],
     count: () => [itemsOf(el).length === Number(expected), `${itemsOf(el).length} items`],
     state: () => [!!STATES[expected]?.(el), `not ${expected}`],
     url: () => {
-      const address = location.href.slice(location.origin.length);
+      // A sign-in page carries the address that was wanted in its query, and is not that address.
+      const whole = location.href.slice(location.origin.length);
+      const address = /[?=]/.test(expected) ? whole : whole.replace(/\?[^#]*/g, '');
       return [[address, safelyDecoded(address)].some(containing(expected)), address];
     },
   };

@@ -230,12 +230,15 @@ function isRed(el) {
   });
 }
 
+export const pageStatus = () =>
+  /** @type {any} */ (performance.getEntriesByType('navigation')[0])?.responseStatus ?? 0;
+
 /** The texts of the error messages that are showing. */
 export function errorsOnPage() {
   const suspects = all(
     '[role=alert],[role=status],[aria-live],[class*=rror],[class*=invalid],[class*=danger],[id*=rror],.toast,.flash,.alert,.message,[style*=red]',
   );
-  const texts = [];
+  const texts = pageStatus() >= 400 ? [`the server answered with ${pageStatus()}`] : [];
   for (const el of suspects.slice(0, 400)) {
     if (
       el.matches('html,body') ||

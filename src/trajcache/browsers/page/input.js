@@ -69,8 +69,8 @@ export function assign(el, text) {
   el.focus({ preventScroll: true });
   if (el.localName === 'select') {
     const [option] = optionsFor(el, text, true);
-    if (!option || option.selected) return;
-    option.selected = true;
+    if (!option || (option.selected && el.selectedOptions.length === 1)) return;
+    for (const each of el.options) each.selected = each === option;
   } else Object.getOwnPropertyDescriptor(HTMLInputElement.prototype, 'value').set.call(el, text);
   announce(el);
 }

@@ -3,7 +3,7 @@ import { all, forget, isSelector, rootsOf } from './dom.js';
 import { aim, windowedLists } from './aim.js';
 import { evaluate, isBlank, isLoading } from './conditions.js';
 import { namesOf } from './controls.js';
-import { isLeaving, loaded, nextChange, nextFrame, painted } from './effects.js';
+import { isLeaving, loaded, nextChange, nextFrame, pageStatus, painted } from './effects.js';
 import {
   alternativesOf,
   called,
@@ -43,7 +43,9 @@ export const pageText = () => legibleText(rootsOf(document), false).replace(TIME
 function report(el, found, want) {
   const { target } = want;
   const around =
-    target.reference || el === document.body ? [] : [...rowPiecesOf(el, target), ...sectionsOf(el)];
+    target.reference || want.unheard || el === document.body
+      ? []
+      : [...rowPiecesOf(el, target), ...sectionsOf(el)];
   return {
     handle: referenceTo(el),
     name: shorten(isRead(target) ? labelOf(el) : namesOf(el).name, 200),
@@ -51,7 +53,7 @@ function report(el, found, want) {
       .filter(piece => !piece.field)
       .slice(0, 12)
       .map(piece => shorten(piece.text, 120)),
-    within: target.within && !target.reference ? withinOf(el) : '',
+    within: target.within && !target.reference && !want.unheard ? withinOf(el) : '',
     alternatives:
       target.among && !target.reference ? alternativesOf(el, found, target).replace(TIMES, '') : '',
     page_text: want.page_text ? pageText() : '',
@@ -79,6 +81,8 @@ function attempt(want, patient) {
   const subject = !isRead(target) && namesOf(el).name ? quoted(namesOf(el).name) : `the ${called(target)}`;
   if (LOOKING.test(verb)) {
     const answer = condition ? evaluate(el, condition) : { held: true, text: readingOf(el) };
+    if (condition?.absent && pageStatus() >= 500)
+      return { cause: 'unready', why: () => `the server answered with ${pageStatus()}` };
     const restsOnAll = !condition || condition.absent || condition.test === 'count';
     if (restsOnAll && condition?.test !== 'url' && (isLoading(el) || (patient && isBlank(el))))
       return { cause: 'unready', why: () => `${subject} is still loading` };
