@@ -77,6 +77,14 @@ def apps(session: nox.Session) -> None:
     session.run("pytest", "-v", *files, *session.posargs, env={"TRAJCACHE_THOROUGH": "1"})
 
 
+@nox.session(python="3.11")
+def fuzz(session: nox.Session) -> None:
+    """Fuzz our own parsers with atheris, for two minutes each."""
+    session.install("-e", ".", "atheris")
+    for name in session.posargs or ("template", "markdown", "csv", "playbook", "snippet"):
+        session.run("python", "-m", "fuzz.parsers", name, "--seconds=120")
+
+
 @nox.session
 def demo(session: nox.Session) -> None:
     """Learn, replay and repair a flow on the bundled app."""

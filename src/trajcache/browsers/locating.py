@@ -75,11 +75,16 @@ def rendered(target: Target, values: Mapping[str, Value]) -> dict[str, Any]:
     }
 
 
+def timer_rounds(command: Command) -> int:
+    """A recording waits longer, lest a late save be taken for the next action's outcome."""
+    return (2 if command.learn else 1) if command.timers else 0
+
+
 def preparation(command: Command) -> dict[str, Any]:
     """What the page needs to get ready for a command. Text to be typed is not among it."""
     typed = command.learn and command.verb in ("fill", "type") and not command.secret
     return {
-        "timers": command.timers,
+        "timers": timer_rounds(command),
         "watch": command.watch,
         "typed": command.text if typed else "",
         "text": command.text if command.verb in ("select", "set_checked") else "",

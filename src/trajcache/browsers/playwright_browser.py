@@ -10,7 +10,7 @@ from typing import Any, Literal
 from trajcache.browsers.acting import Acting
 from trajcache.browsers.camera import Camera
 from trajcache.browsers.frames import placement
-from trajcache.browsers.locating import Ahead, Locating, rendered
+from trajcache.browsers.locating import Ahead, Locating, rendered, timer_rounds
 from trajcache.browsers.script import DocumentReplaced, gone
 from trajcache.browsers.settling import Settling
 from trajcache.browsers.surveying import Surveyor
@@ -112,6 +112,12 @@ class PlaywrightBrowser:
         if handle is None:
             await self._perform_without_an_element(command)
             return
+        if command.timers and handle.frame.parent_frame:
+            # An editor in a frame is often run by the page around it, on that page's timers.
+            top = self._tabs.live().main_frame
+            await self._tabs.script.call_steadily(
+                top, "state", first=True, timers=timer_rounds(command)
+            )
         self._settling = settling = Settling(self._tabs, command, handle.frame)
         acting = Acting(self._tabs, command, handle)
         self._guarding = True
@@ -127,7 +133,7 @@ class PlaywrightBrowser:
         page = tabs.live()
         before = {}
         if command.verb not in ("goto", "switch_tab"):
-            arguments = {"watch": command.watch, "first": True, "timers": command.timers}
+            arguments = {"watch": command.watch, "first": True, "timers": timer_rounds(command)}
             before = (await tabs.script.call_steadily(page.main_frame, "state", **arguments)).result
         if command.verb == "switch_tab":
             if not text.isdigit() or int(text) >= len(tabs.open):

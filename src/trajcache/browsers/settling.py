@@ -7,6 +7,7 @@ from typing import Any, Literal
 
 from attrs import evolve
 
+from trajcache.browsers.locating import timer_rounds
 from trajcache.browsers.script import DocumentReplaced
 from trajcache.browsers.tabs import Tabs
 from trajcache.browsers.traffic import left_open, writes_in
@@ -17,6 +18,8 @@ from trajcache.core.errors import BrowserError
 _GRACE = 1.0
 """Seconds to wait for a navigation, tab or download that the page has only announced."""
 _TIMERS = 3.0
+_LATE_SAVE = 2.2
+"""Seconds after a change in which a page that saves by itself may yet do so."""
 
 
 def _state(state: dict[str, Any], url: str) -> PageState:
@@ -44,6 +47,7 @@ class Settling:
         self._last_look = not command.timers
         tabs.begin(command.native_dialog)
         tabs.traffic.begin(command.streams)
+        tabs.traffic.typing = command.verb in ("fill", "type")
         # The next command starts new lists, so these stay this one's.
         self._caused, self._dialogs, self._downloads = (
             tabs.traffic.caused,
@@ -124,7 +128,7 @@ class Settling:
         if self._is_more_coming(self.after["coming"]) and self._elapsed < 2 * _GRACE:
             await tabs.wire.wait(0.05)
             return True
-        if self.after["timers"] and self._elapsed < _TIMERS:
+        if self.after["timers"] and self._elapsed < _TIMERS * timer_rounds(self._command):
             count, url = len(traffic.caused), self.after["url"]
             await self._look(until="timers", wait=250)
             moved = self.after is None or self.after["leaving"] or self.after["url"] != url
@@ -136,7 +140,21 @@ class Settling:
             await self._look(until="frame")
             self._deferred |= len(traffic.caused) > count
             return True
+        if self._may_save_late():
+            traffic.hot = False
+            await tabs.wire.wait(0.1)
+            return True
         return False
+
+    def _may_save_late(self) -> bool:
+        """A recording must not take this action's save for the next one's outcome.
+
+        Its timer cannot be followed if the page kept its own reference to ``setTimeout``.
+        """
+        traffic = self._tabs.traffic
+        quiet = time.monotonic() - max(self._began, traffic.written)
+        is_awaited = self._command.learn and traffic.autosaves
+        return is_awaited and quiet < _LATE_SAVE and self._elapsed < self._command.timeout
 
     def _is_more_coming(self, coming: str) -> bool:
         tabs = self._tabs
@@ -168,6 +186,12 @@ class Settling:
             answer = await self._tabs.script.call(
                 self._frame, "state", limit=limit, watch=self._command.watch, **arguments
             )
+            if self._command.timers and self._frame.parent_frame:
+                top = await self._tabs.script.call(
+                    self._page.main_frame, "state", limit=limit, **arguments
+                )
+                answer.result["timers"] += top.result["timers"]
+                answer.result["deferred"] |= top.result["deferred"]
         except DocumentReplaced:
             self.after = None
         except BrowserError:

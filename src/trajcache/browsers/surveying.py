@@ -113,7 +113,10 @@ class Surveyor:
             frame = self.frames[int(named[1]) - 1] if named[1] else frame
             about = await self._with_outer(frame, about) | {"reference": named[2]}
             return frame, await script.call(frame, "survey", **about)
-        if pointer is not None and not (isinstance(pointer, tuple | list) and len(pointer) == 2):
+        if pointer is not None and not (
+            isinstance(pointer, tuple | list)
+            and [isinstance(n, int | float) for n in pointer] == [True, True]
+        ):
             raise ActionError(
                 f"A target is a locator, a reference or a point, not {type(pointer).__name__}."
             )

@@ -84,10 +84,14 @@ class Traffic:
 
     A read is caused by an action if it starts while ``hot``: right after the input, a timer that the
     input set, or the end of another caused request. One that keeps starting at other times is a poll.
+    A document ``autosaves`` once it has written because of typing, or with no input at all.
     """
 
     def __init__(self, wake: Callable[[], None], page_url: Callable[[], str]) -> None:
         self.hot = False
+        self.typing = False
+        self.autosaves = False
+        self.written = 0.0
         self.caused: list[Exchange] = []
         self._wake = wake
         self._page_url = page_url
@@ -134,6 +138,7 @@ class Traffic:
             exchange.abandoned |= exchange.status is None and not exchange.navigates
         self._uncaused.clear()
         self._ended.clear()
+        self.autosaves = False
         return True
 
     def _is_poll(self, key: str, now: float) -> bool:
@@ -171,7 +176,8 @@ class Traffic:
             writes = False
         key = f"{method} {parts.path}?{_VARYING.sub('', parts.query)}"
         repeated = not writes and sum(each.url == url for each in self.caused) >= 2
-        background = not navigates and (
+        may_poll = not navigates and method not in ("PUT", "PATCH", "DELETE")
+        background = may_poll and (
             (self._is_poll(key, now) and not (writes and self.hot and key not in self._ended))
             or repeated
             or any(path_fits(path, url) for path in self._streams if not writes)
@@ -179,8 +185,11 @@ class Traffic:
         exchange = Exchange(method, url, key, writes, frame, now, navigates, background)
         # A new document may begin to read a body before our script is there to see it.
         exchange.fetched = kind == "fetch" and not any(each.navigates for each in self.caused)
-        exchange.stray = not (navigates or self.hot)
+        exchange.stray = may_poll and not (self.hot or self.autosaves)
         self._open[request] = exchange
+        if writes and not navigates and not background:
+            unprompted = not self._acting or any(each.navigates for each in self.caused)
+            self.autosaves |= self.typing or (unprompted and not may_poll)
         if self._acting and not background and (self.hot or navigates or writes):
             self.caused.append(exchange)
         if not self.hot:
@@ -212,6 +221,8 @@ class Traffic:
         if (exchange := self._open.pop(request, None)) is None:
             return
         exchange.done = True
+        if exchange.writes and not exchange.background:
+            self.written = time.monotonic()
         if exchange in self.caused:
             self.hot = self._acting
         elif not exchange.writes:

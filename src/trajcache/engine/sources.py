@@ -290,11 +290,13 @@ class Sources:
         """A digest of how something reads, but for this flow's own distinctive values in it."""
         values = {**self._inherited, **self._own}
         names = {
-            v: n.lstrip("^") for n, v in values.items() if isinstance(v, str) and _is_distinctive(v)
+            v.lower(): n.lstrip("^")
+            for n, v in values.items()
+            if isinstance(v, str) and _is_distinctive(v)
         }
         text = self._redactor.text(text)
         parts, done = [], 0
-        for start, end, value in _whole_words(names, text):
+        for start, end, value in _whole_words(names, text, any_case=True):
             parts += [text[done:start], f"{{{names[value]}}}"]
             done = end
         return digest(" ".join("".join([*parts, text[done:]]).split()))

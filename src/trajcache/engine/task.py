@@ -172,12 +172,12 @@ class _Task(Generic[Done, Text, Seen, Acted]):
         self, target: Any, path: str | os.PathLike[str] | Sequence[str | os.PathLike[str]]
     ) -> Done:
         """Give files to a file input, or to the chooser that clicking the target opens."""
-        paths = [path] if isinstance(path, str | os.PathLike) else path
-        return self._do("upload", target, "\n".join(os.fspath(each) for each in paths))
+        paths = path if isinstance(path, list | tuple) else [path]
+        return self._do("upload", target, "\n".join(str(_text(each)) for each in paths))
 
     def scroll(self, target: Any = None, dx: float = 0, dy: float = 600) -> Done:
         """Turn the wheel over the target, or over the middle of the page."""
-        return self._do("scroll", target, f"{dx:g},{dy:g}")
+        return self._do("scroll", target, f"{dx},{dy}")
 
     def goto(self, url: str) -> Done:
         return self._do("goto", text=url)

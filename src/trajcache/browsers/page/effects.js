@@ -136,13 +136,16 @@ export function forgetBodies() {
 const LONGEST_TIMER = 1500;
 let timers = null;
 
-/** Follows the short timers that the page sets from now on, such as a search box's debounce. */
-export function watchTimers() {
+/**
+ * Follows the short timers that the page sets from now on, such as a search box's debounce. One that
+ * keeps setting itself again is followed for so many `rounds`: a throttled save may need two.
+ */
+export function watchTimers(rounds) {
   unwatchTimers();
   const { setTimeout: set, clearTimeout: clear, open, confirm } = window;
   const watch = {
     pending: new Set(),
-    fired: new Set(),
+    fired: new Map(),
     fruitful: new Set(),
     periodic: new Set(),
     firedAt: 0,
@@ -164,10 +167,11 @@ export function watchTimers() {
     const key = `${delay}:${String(callback).slice(0, 200)}`;
     // A timer that is set again once it has fired is a clock or a poll, not a consequence.
     if (watch.fired.has(key)) watch.periodic.add(key);
-    if (watch.periodic.has(key) || watch.fired.size > 20) return set.call(window, callback, delay, ...rest);
+    if (watch.fired.get(key) >= rounds || watch.fired.size > 20)
+      return set.call(window, callback, delay, ...rest);
     const run = function (...args) {
       watch.pending.delete(id);
-      watch.fired.add(key);
+      watch.fired.set(key, (watch.fired.get(key) ?? 0) + 1);
       Object.assign(watch, { firedAt: performance.now(), last: key });
       return callback.apply(this, args);
     };

@@ -4,16 +4,10 @@ import { aim, windowedLists } from './aim.js';
 import { evaluate, isBlank, isLoading } from './conditions.js';
 import { namesOf } from './controls.js';
 import { isLeaving, loaded, nextChange, nextFrame, pageStatus, painted } from './effects.js';
-import {
-  alternativesOf,
-  called,
-  find,
-  isByHand,
-  isRead,
-  rowPiecesOf,
-  whyAbsent,
-  whyAmbiguous,
-} from './find.js';
+import { rowPiecesOf } from './anchors.js';
+import { alternativesOf } from './choices.js';
+import { find, whyAbsent, whyAmbiguous } from './find.js';
+import { called, isByHand, isRead } from './targets.js';
 import { obstacleTo } from './input.js';
 import { labelOf } from './readables.js';
 import { elementNamed, referenceTo } from './references.js';

@@ -1,7 +1,7 @@
 // What Python calls. It lives under one symbol on `window`, and `dispose` leaves nothing behind.
 import { elementAt, forget, lineage, rootsOf } from './dom.js';
 import { isChecked } from './controls.js';
-import { noteBeforeTyping } from './describe.js';
+import { noteBeforeTyping } from './anchoring.js';
 import {
   endOfTask,
   forgetBodies,
@@ -41,7 +41,7 @@ function ready({ handle, target, verb, text, timers, watch, typed }) {
   const before = stateOfPage(watch);
   if (verb === 'set_checked' && isChecked(el) === (text === 'on')) return { readiness: 'done', before };
   if (typed) noteBeforeTyping(typed);
-  if (timers) watchTimers();
+  if (timers) watchTimers(timers);
   const readiness = prepare(el, verb);
   return { readiness, before };
 }
@@ -119,7 +119,7 @@ const operations = {
   readBack: args => nextChange(40).then(() => afterwards(args, 'delivered')),
   /** The page's state, once it has loaded and what is queued has run. */
   async state({ watch, wait = 0, until, timers, first }) {
-    if (first && timers) watchTimers();
+    if (first && timers) watchTimers(timers);
     if (until === 'stay') stay();
     const isLoaded = await loaded(wait);
     const end = performance.now() + wait;

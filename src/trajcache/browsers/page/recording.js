@@ -12,7 +12,8 @@ import {
   surfaceOf,
 } from './controls.js';
 import { describe, listAround, namesItsRow, openedText } from './describe.js';
-import { revealerOf, rowPiecesOf } from './find.js';
+import { rowPiecesOf } from './anchors.js';
+import { revealerOf } from './find.js';
 import { editorOf, roleName, wantsKeys } from './input.js';
 import { labelOf, readKindOf } from './readables.js';
 import { referenceTo } from './references.js';

@@ -1,7 +1,7 @@
 // Recording input that does not go through a task: another framework's, or a person's.
 import { closest, forget } from './dom.js';
 import { controlOf, isChecked, isTickable } from './controls.js';
-import { noteBeforeTyping } from './describe.js';
+import { noteBeforeTyping } from './anchoring.js';
 import { stateOfPage, unwatchTimers, watchTimers } from './effects.js';
 import { guard } from './guard.js';
 import { pageText } from './locate.js';
@@ -16,7 +16,7 @@ let watching = null;
 export function stopWatching() {
   watching?.abort();
   watching = null;
-  unwatchTimers();
+  unwatchTimers(1);
 }
 
 /** The key that an event presses, in Playwright's spelling, or "" if it only edits a field's text. */
