@@ -3,7 +3,7 @@
 Run ``python -m benchmarks.changes``. Each seed is one page with a step taught on it, and five
 changed copies: three with harmless changes only, and two with a harmful one among them. The page
 itself says what it received. The rules were developed on seeds below 10,000, so the default
-ones are pages that they were not tuned on. ``--speed`` times finding a row in a long list instead.
+ones are pages that they were not tuned on.
 """
 
 import argparse

@@ -51,7 +51,7 @@ def _marked(html):
 
 
 def each(template, *rows):
-    """``template`` for each row of "cell|cell". It keeps its marks in a row that starts with ``*``."""
+    """``template`` for each row of "cell|cell". Only a row that starts with ``*`` keeps marks."""
     return "".join(
         (template if row[0] == "*" else template.replace("*", "")).format(
             *row.lstrip("*").split("|")

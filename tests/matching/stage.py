@@ -22,14 +22,14 @@ ORACLE = """<script>(() => {
     marked.set(el.dataset.o, el);
     el.removeAttribute('data-o');
   });
-  const nameOf = event => names.get(
-    event.composedPath().find(el => names.has(el) || el.matches?.('a,button,[onclick]'))) ?? 'other';
+  const isTaker = el => names.has(el) || el.matches?.('a,button,[onclick]');
+  const nameOf = event => names.get(event.composedPath().find(isTaker)) ?? 'other';
   addEventListener('submit', event => event.preventDefault());
   addEventListener('click', event => {
     const [el] = event.composedPath();
     if (event.composedPath().some(each => each.localName === 'a')) event.preventDefault();
-    const takesInput = 'select,textarea,[contenteditable],input:not([type=submit],[type=button],[type=image])';
-    if (!el.closest(takesInput) && !el.closest('label')?.control) received.push(['click', nameOf(event)]);
+    const field = el.closest('select,textarea,input:not([type=submit],[type=button])');
+    if (!field && !el.closest('label')?.control) received.push(['click', nameOf(event)]);
   }, true);
   addEventListener('input', event => {
     const [el] = event.composedPath(), name = nameOf(event);
@@ -134,7 +134,7 @@ class Stage:
 
 
 def verdict(replay, right):
-    """ "right", "refused" or "wrong". ``right`` is the only result allowed, or None if none is."""
+    """Gives "right", "refused" or "wrong". ``right`` is the only result allowed, or None."""
     if replay.miss is None:
         return "right" if replay.result == right else "wrong"
     begun = replay.result

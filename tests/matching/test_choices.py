@@ -51,7 +51,7 @@ def test_a_radio_button_is_pinned_unless_it_is_named(teach):
         "<table><tr><td>{}<td>{}<td><button*>Approve</button></table>",
         "<ul><li>{} asks for {} <button*>Approve</button></ul>",
         "<div><div class=card><b>{}</b><p>{}</p><button*>Approve</button></div></div>",
-        "<div><div><span>{}</span> <span>{}</span> <span>Open</span> <button*>Approve</button></div></div>",
+        "<div><div><i>{}</i> <i>{}</i> <i>Open</i> <button*>Approve</button></div></div>",
     ],
 )
 def test_a_lone_row_that_nothing_names_is_pinned(teach, row):
@@ -112,3 +112,24 @@ def test_a_setting_is_named_by_the_words_of_its_row(teach):
     step = teach("Turn on weekly digest", each(row, "Mentions|At once", "*Weekly digest|Mondays"))
     step.acts(each(row, "*Weekly digest|Fridays", "Offers|Rarely", "Mentions|At once"))
     step.misses(each(row, "Mentions|At once"))
+
+
+def test_a_button_in_a_forms_layout_is_not_a_row(teach):
+    page = "<table><tr><td>User<td><input value={}><tr><td>{}<td><button*>Go</button></table>"
+    teach("Sign in", page.format("ann", "Forgot it?")).acts(page.format("bob", "Need help?"))
+    field = "<div class=fc><label for={0}>{0}</label><div><input id={0}>{1}</div></div>"
+    date = field.format("Day", "<button* aria-label='Choose date'></button>")
+    teach("Pick it", field.format("Product", "") + date).acts(field.format("Count", "") + date)
+
+
+def test_twins_in_two_lists_are_not_pinned_to_their_rows_data(teach):
+    side = "<ul><li><a href=#>{0}</a> <button>Close</button></ul>"
+    page = side + "<div><div class=card><h2>{0}</h2><p>{1}</p><button*>Close</button></div></div>"
+    step = teach("Close {v}", page.format("Notes", "3 May"), v="Notes")
+    step.acts(page.format("Plans", "4 May"), v="Plans")
+
+
+def test_twins_in_unlike_parts_of_a_form_are_not_pinned(teach):
+    page = "<div class=tags><input placeholder=tag><i>{}</i><button*>add</button></div>"
+    page += "<div class=fields><i>New</i><input><span><button>add</button></span></div>"
+    teach("Label it", page.format("red")).acts(page.format("blue"))

@@ -158,3 +158,24 @@ def test_names_in_other_scripts(teach):
     step = teach("Удалить заказ Петрова", table("Иванова|1", "*Петрова|2", last=last))
     step.acts(table("*Петрова|3", "Сидорова|4", last=last))
     step.misses(table("Иванова|1", last=last))
+
+
+def test_a_tooltip_may_become_the_name(teach):
+    button = f"<button* aria-label='{{}}' title='Confirm changes'>{PEN}</button>"
+    step = teach("Keep it", button.format("ok"))
+    step.acts(button.format("Confirm changes"))
+    step.misses(button.format("discard"))
+
+
+def test_text_that_nobody_sees_is_neither_a_new_name_nor_an_anchor(teach):
+    menu = "<ul style=position:absolute;left:-9999px><li><b>Publish</b></ul>"
+    page = "<ul><li><button>Save</button><button*>{}</button>{}</ul>"
+    unseen = "<span style=position:absolute;width:1px;height:1px;overflow:hidden>More</span>"
+    teach("Publish it", page.format(PEN, menu)).acts(page.format(unseen + PEN, ""))
+
+
+def test_links_of_one_name_to_one_address_are_one_link(teach):
+    result = "<p><a* href='#{0}'>{0}</a></p>"
+    step = teach("Open {v}", each(result, "*Week1", "Week1"), v="Week1")
+    step.acts(each(result, "Week3", "*Week2", "Week2"), v="Week2")
+    step.misses("<a href=#>Week1</a> <a href=#>Week1</a>")

@@ -5,16 +5,23 @@ import pytest
 from tests.matching.examples import each, table
 
 LAYOUTS = {
-    "Bootstrap": "<div class='list-group-item d-flex'><div class=me-auto><div class=fw-bold>{}</div>"
-    "{}</div><div class=btn-group><a class=btn href=#>View</a><a* class=btn href=#>Delete</a></div></div>",
-    "Tailwind": "<div class='flex gap-x-6'><div class='flex min-w-0'><img width=9><div class=flex-auto>"
+    "Bootstrap": "<div class='list-group-item d-flex'><div class=me-auto>"
+    "<div class=fw-bold>{}</div>"
+    "{}</div><div class=btn-group><a class=btn href=#>View</a>"
+    "<a* class=btn href=#>Delete</a></div></div>",
+    "Tailwind": "<div class='flex gap-x-6'><div class='flex min-w-0'><img width=9>"
+    "<div class=flex-auto>"
     "<p class=text-sm>{}</p><p class=mt-1>{}</p></div></div><div class='flex flex-col'>"
     "<p class=text-sm>Member</p><button*>Delete</button></div></div>",
-    "MUI": "<li class=MuiListItem-root><div class=MuiListItemText-root><span>{}</span><p>{}</p></div>"
+    "MUI": "<li class=MuiListItem-root><div class=MuiListItemText-root><span>{}</span>"
+    "<p>{}</p></div>"
     "<div><button* aria-label=delete><svg width=9 height=9></svg></button></div></li>",
-    "Ant": "<div class=ant-card><div class=ant-card-head><div>{}</div></div><div class=ant-card-body>{}"
-    "</div><ul class=ant-card-actions><li><span>Edit</span><li><span* role=img>Delete</span></ul></div>",
-    "a table each": "<table border=1><tr><td><font><b>{}</b></font><tr><td>{}<td><a* href=#>Delete</a></table>",
+    "Ant": "<div class=ant-card><div class=ant-card-head><div>{}</div></div>"
+    "<div class=ant-card-body>{}"
+    "</div><ul class=ant-card-actions><li><span>Edit</span><li>"
+    "<span* role=img>Delete</span></ul></div>",
+    "a table each": "<table border=1><tr><td><font><b>{}</b></font><tr><td>{}<td>"
+    "<a* href=#>Delete</a></table>",
     "bare text": "<p>{} <i>|</i> {} <a* href=#>Delete</a></p>",
     "headings": "<h3>{}</h3><p>{}</p><button*>Delete</button>",
     "control first": "<button*>Delete</button> <span>{}</span> <span>{}</span><br>",
@@ -83,7 +90,8 @@ def test_a_name_may_be_split_over_two_cells(teach):
 
 def test_a_row_that_has_lost_its_control_does_not_borrow_the_next_ones(teach):
     for row, bare in [
-        ("<div class=card><b>{}</b><p>Oslo</p><button*>Delete</button></div>", "<div class=card><b>Bob</b><p>Oslo</p></div>"),
+        ("<div class=card><b>{}</b><p>Oslo</p><button*>Delete</button>"
+        "</div>", "<div class=card><b>Bob</b><p>Oslo</p></div>"),
         ("<div>{}</div><div><button*>Delete</button></div>", "<div>Bob</div>"),
         ("{} <button*>Delete</button><br>", "Bob<br>"),
     ]:  # fmt: skip
@@ -131,7 +139,10 @@ def test_two_values_name_a_row_together(teach):
 
 
 def test_a_row_and_a_column_name_a_cell(teach):
-    page = "<table><tr><th><th>Read<th>Write<tr><td>Ann<td><input{} type=checkbox><td><input{} type=checkbox>"
+    page = (
+        "<table><tr><th><th>Read<th>Write<tr><td>Ann<td><input{} type=checkbox><td>"
+        "<input{} type=checkbox>"
+    )
     page += "<tr><td>Bob<td><input{} type=checkbox><td><input type=checkbox></table>"
     step = teach(
         "Let {who} {do}", page.format("", "*", ""), ("set_checked", "T"), who="Ann", do="Write"
@@ -140,7 +151,10 @@ def test_a_row_and_a_column_name_a_cell(teach):
 
 
 def test_a_help_text_or_a_filter_chip_names_no_row(teach):
-    row = "<div style=display:flex><span>{}</span><span>{}</span><i* class=icon-bin style=padding:9px></i></div>"
+    row = (
+        "<div style=display:flex><span>{}</span><span>{}</span>"
+        "<i* class=icon-bin style=padding:9px></i></div>"
+    )
     page = "<p>Try <b>{0}</b></p><div><span class=chip>{0}</span><div>{1}</div></div>"
     step = teach("Delete {v}", page.format("Bob", each(row, "Ann|Oslo", "*Bob|Lima")), v="Bob")
     step.acts(page.format("Bob", each(row, "*Ann|Oslo", "Bob|Lima")), v="Ann")
@@ -169,3 +183,17 @@ def test_a_row_is_found_among_thousands_in_any_layout(teach):
         step = teach("Delete {v}", f"<div>{each(row, 'Ann|1', '*Bob|2')}</div>", v="Bob")
         rows = [f"{'*' * (n == 171)}Person {n}|{n % 9}" for n in range(2000)]
         step.acts(f"<div>{each(row, *rows)}</div>", v="Person 171")
+
+
+def test_a_value_that_reads_like_a_control_names_no_row(teach):
+    links = "<a href=#>Edit</a> <a* href=#>Delete</a>"
+    step = teach("Delete {v}", table("*Ann Lee|1", last=links), v="Ann Lee")
+    step.misses(v="Edit")
+    step.misses(v="Delete")
+    step.acts(table("Ann Lee|1", "*Edit|2", last=links), v="Edit")
+
+
+def test_a_count_in_a_header_is_no_part_of_it(teach):
+    head = "<a href=#>Name</a> 1-{} of 9|Manager"
+    step = teach("Delete {v}", table("*Ann|Cy", head=head.format(1)), v="Ann")
+    step.acts(table("Ann|Bob", "*Cy|Ann", head="|".join(reversed(head.format(2).split("|")))))

@@ -43,7 +43,10 @@ def test_a_title_that_told_twins_apart_must_hold(teach):
 
 def test_other_fields_are_no_anchors(teach):
     field = "<div class=form-row><div><label for={0}>{0}</label><input id={0}></div></div>"
-    page = "<form><fieldset>{}</fieldset><div class=submit-row><input* type=submit value=Save></div></form>"
+    page = (
+        "<form><fieldset>{}</fieldset><div class=submit-row><input* type=submit value=Save>"
+        "</div></form>"
+    )
     step = teach("Save the name and password", page.format(each(field, "Name", "Password")))
     step.acts(page.format(each(field, "Email")))
 
@@ -79,7 +82,8 @@ def test_a_short_number_says_whose_page_it_is(teach):
     "dialog",
     [
         "<dialog open><p>{}</p><button*>OK</button></dialog>",
-        "<div class=modal style=position:fixed><div class=modal-body>{}</div><a* href=#>OK</a></div>",
+        "<div class=modal style=position:fixed><div class=modal-body>{}</div>"
+        "<a* href=#>OK</a></div>",
         "<div style='position:absolute;left:200px;top:99px;width:300px;background:#eee'>"
         "<div>{}</div><div><span>No</span> <span*>OK</span></div></div>",
         "<h1>{}</h1><form><button*>OK</button></form>",
@@ -104,3 +108,9 @@ def test_a_dialog_with_a_form_may_gain_fields(teach):
     step = teach("Enter {v}", dialog.format(""), FILL, v="Oslo")
     step.acts(dialog.format("<p>All fields are required.</p><label>Street <input></label>"))
     step.misses(dialog.format("").replace("customer", "supplier"))
+
+
+def test_a_calendars_weekdays_are_not_its_dialogs_title(teach):
+    week = "<div role=grid><div role=row class=header><span>{}</span></div></div>"
+    dialog = f"<div role=dialog aria-label='Due date'>{week}<button*>Today</button></div>"
+    teach("Pick today", dialog.format("S")).acts(dialog.format("M"))

@@ -22,7 +22,7 @@ CASES_PER_SCENE = 5
 
 @frozen
 class Case:
-    """``right`` is the only result allowed, or None. If it is ``harmless``, a miss counts against."""
+    """``right`` is the only result allowed, or None. A ``harmless`` case must not miss."""
 
     changes: tuple[str, ...]
     html: str

@@ -62,7 +62,8 @@ class Details(Scene):
             "bold": f"<p{meant}><b>{label}:</b> {value}</p>",
             "sentence": f"<div{own}>{label}: {value}</div>",
             "stacked": f"<div{box}><div{named}>{label}</div><div{own}>{value}</div></div>",
-            "tiles": f"<div{self.cls('card')}><div{own}>{value}</div><div{named}>{label}</div></div>",
+            "tiles": f"<div{self.cls('card')}><div{own}>{value}</div>"
+            f"<div{named}>{label}</div></div>",
             "list": f"<li><span{named}>{label}</span> <strong{own}>{value}</strong>",
             "flat grid": f"<div{named}>{label}</div><div{own}>{value}</div>",
             "lines": f"{label}: <span{own}>{value}</span><br>",

@@ -97,7 +97,7 @@ class Scene:
         menu = "<a href='#home'>Home</a> <a href='#reports'>Reports</a> <a href='#help'>Help</a>"
         return _PAGE + {
             "bare": body,
-            "main": f"<header><nav>{menu}</nav></header><main>{body}</main><footer>© Initech</footer>",
+            "main": f"<header><nav>{menu}</nav></header><main>{body}</main><footer>©</footer>",
             "divs": f"<div><div><div>Initech</div>{menu}</div><div>{body}</div></div>",
             "table": f"<table><tr><td colspan=2>Initech<tr><td valign=top>{menu}<td>{body}</table>",
         }[self.shell]  # fmt: skip

@@ -37,7 +37,8 @@ class Records(Scene):
 
     def _names(self, random):
         people = random.sample(PEOPLE, len(PEOPLE))
-        things = [f"{a} {b}" for a in ("blue", "red", "oak", "tin") for b in ("mug", "lamp", "desk", "tray", "vase")]  # fmt: skip
+        wares = ("mug", "lamp", "desk", "tray", "vase")
+        things = [f"{sort} {ware}" for sort in ("blue", "red", "oak", "tin") for ware in wares]
         return {
             "person": people,
             "number": [str(number) for number in random.sample(range(1000, 1100), 20)],

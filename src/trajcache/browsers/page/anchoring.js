@@ -1,5 +1,16 @@
 // Rule 3, when recording: the texts around an element that the instruction makes into anchors.
-import { closest, holdersOfText, holds, isRendered, isSideBySide, lineage, parentOf } from './dom.js';
+import {
+  FAINT,
+  SEEN,
+  presenceOf,
+  closest,
+  holdersOfText,
+  holds,
+  isRendered,
+  isSideBySide,
+  lineage,
+  parentOf,
+} from './dom.js';
 import {
   AND_THE_NEXT,
   OF_AN_OUTER_ROW,
@@ -8,7 +19,7 @@ import {
   nearPieces,
   spokenRowOf,
 } from './anchors.js';
-import { isClickable } from './controls.js';
+import { isClickable, namesOf } from './controls.js';
 import { looksLike, neighboursOf } from './likeness.js';
 import { placeOf } from './places.js';
 import { ROW, isFurniture, isSure, peersOf } from './rows.js';
@@ -114,35 +125,42 @@ export class Anchoring {
     );
   }
 
-  /** Each text that could name a row, with its place, innermost row first and shortest text first. */
-  rowTexts() {
+  /** The element's own text, if it is a link that gives its row its name. */
+  ownNameIn(row) {
     const { el, target, says } = this;
-    // A list or a table is not in a row of its own, and a link that is a row's name stands for it.
-    const isContainer = /^(list|table|region)$/.test(target.kind);
-    const namesItself = row =>
-      !isRead(target) &&
-      isSure(row) &&
-      row.pieces.some(piece => !isFurniture(piece)) &&
-      says.hasTerm(target.name);
+    if (isRead(target) || !isSure(row) || !says.hasTerm(target.name) || row.pieces.every(isFurniture))
+      return [];
+    const isOwnName = piece => holds(el, piece.el) && piece.text === target.name && !isFurniture(piece);
+    return row.texts.filter(
+      piece => isOwnName(piece) && (says.hasValue(piece.text) || !this.isControlFace(piece, row)),
+    );
+  }
+
+  /** The other texts of a row that a person could know it by. */
+  dataIn(row) {
+    const isContainer = /^(list|table|region)$/.test(this.target.kind);
+    if (isContainer && (row.el === this.el || !isSure(row))) return [];
+    const isOutOfSight = piece => presenceOf(piece.el) === FAINT && presenceOf(row.el) === SEEN;
+    const isAnotherField = piece => piece.field && !isSure(row) && !isSideBySide(piece.el, this.el);
+    return row.pieces.filter(
+      piece => !this.isControlFace(piece, row) && !isOutOfSight(piece) && !isAnotherField(piece),
+    );
+  }
+
+  /** Each text that could name a row, with its place: innermost row first, and shortest text first. */
+  rowTexts() {
     return this.rows.flatMap((row, depth) => {
-      const own =
-        depth === 0 && namesItself(row)
-          ? row.texts.filter(piece => holds(el, piece.el) && piece.text === target.name)
-          : [];
-      const pieces =
-        isContainer && (row.el === el || !isSure(row)) ? [] : [...new Set([...own, ...row.pieces])];
-      return pieces
-        .filter(piece => !piece.field || isSure(row) || isSideBySide(piece.el, el))
-        .filter(
-          piece =>
-            !this.isControlFace(piece, row) ||
-            (own.includes(piece) && says.hasValue(piece.text) && !isFurniture(piece)),
-        )
-        .map(piece => ({ piece, row, depth, text: says.shortest(piece), place: placeOf(piece, row) }))
-        .sort(
-          (a, b) =>
-            Number(own.includes(b.piece)) - Number(own.includes(a.piece)) || a.text.length - b.text.length,
-        );
+      const placed = piece => ({
+        piece,
+        row,
+        depth,
+        text: this.says.shortest(piece),
+        place: placeOf(piece, row),
+      });
+      const data = this.dataIn(row)
+        .map(placed)
+        .sort((a, b) => a.text.length - b.text.length);
+      return [...(depth ? [] : this.ownNameIn(row)).map(placed), ...data];
     });
   }
 
@@ -155,7 +173,15 @@ export class Anchoring {
   /** Of the texts in a row that hold one term, the one that is most nearly the term names the row. */
   addRowTerms() {
     const texts = this.rowTexts();
-    for (const each of texts) if (this.newTermsIn(each.text, each.piece).length) this.addRowText(each);
+    // "Edit Home" beside the link "Home" adds nothing to that link's name.
+    const addsToTheName = (term, text) =>
+      !containing(term)(this.target.name) ||
+      namesOf(this.el).loose ||
+      fold(text) === fold(term) ||
+      text === this.target.name;
+    for (const each of texts)
+      if (this.newTermsIn(each.text, each.piece).some(term => addsToTheName(term, each.text)))
+        this.addRowText(each);
     for (const each of texts) {
       const text = joinedWithNext(each.piece, each.row);
       const isSplitTerm = this.newTermsIn(text, each.piece).some(term => fold(term) === fold(text));

@@ -1,7 +1,8 @@
 // Rule 6: whether picking an element was a choice by judgement, and how its alternatives read.
 import { closest, holds, nodesBeside, parentOf } from './dom.js';
+import { OF_AN_OUTER_ROW } from './anchors.js';
 import { NAVIGATION, isChecked, isClickable, namesOf } from './controls.js';
-import { isNamedAsItem } from './likeness.js';
+import { hasTwin, isNamedAsItem, neighboursOf } from './likeness.js';
 import { ROW, isFurniture, isSure, peersOf } from './rows.js';
 import { dialogOf, withinOf } from './sections.js';
 import { TABLE_ROW, columnOf } from './tables.js';
@@ -9,25 +10,31 @@ import { anchorsIn, isRead, rowsFor } from './targets.js';
 import { CHECKBOX, FIELD, INPUT, RADIO, everyPieceOf, spellingsOf, textOf, wordyPiecesOf } from './text.js';
 import { AGES, CLOCK, equalTo, fold, hasDigit } from './words.js';
 
+/** The parts of a page whose lists are menus. */
+const CHROME = `${NAVIGATION},header,footer`;
+
 const dataOf = row =>
   row.pieces.filter(
     (piece, i) =>
       !piece.field && !isFurniture(piece) && (!isClickable(piece.el) || (i === 0 && row.texts[0] === piece)),
   );
 
+/** Whether `row` is a part of a form: it has labelled fields, or is one odd line among lines of fields. */
+function isPartOfAForm(row, el) {
+  const isLabelled = field => field.labels?.length || field.placeholder;
+  if (!row.el.matches(TABLE_ROW) && [...row.el.querySelectorAll(FIELD)].some(isLabelled)) return true;
+  const isOdd =
+    dataOf(row).length < 2 &&
+    !columnOf(row.texts[0].el) &&
+    !neighboursOf(row.el).some(other => hasTwin(other, el));
+  return isOdd && !!parentOf(row.el).querySelector(FIELD);
+}
+
 /** Whether `row` is a record, and not a menu's item, a toolbar or a part of a form. */
 function isRecord(row, el, says) {
-  if (
-    !isSure(row) ||
-    !dataOf(row).length ||
-    (closest(el, `${NAVIGATION},header,footer`) && holds(closest(el, `${NAVIGATION},header,footer`), row.el))
-  )
-    return false;
-  if (says.terms.judged || row.el.matches(TABLE_ROW)) return true;
-  const hasLabelledFields = [...row.el.querySelectorAll(FIELD)].some(
-    field => field.labels?.length || field.placeholder,
-  );
-  if (hasLabelledFields || (row.by === 'looks' && dialogOf(el))) return false;
+  if (!isSure(row) || !dataOf(row).length || closest(row.el, CHROME)) return false;
+  if (says.terms.judged) return true;
+  if (isPartOfAForm(row, el) || (row.by === 'looks' && dialogOf(el))) return false;
   return /markup|twin/.test(row.by) || dataOf(row).length > 1 || isNamedAsItem(row.el);
 }
 
@@ -41,7 +48,7 @@ function namesTheRow(row, target, says) {
   const isInTheRow = anchor =>
     [...(row?.texts ?? []), ...title].flatMap(spellingsOf).some(equalTo(anchor.text));
   const texts = [
-    ...anchorsIn(target, 'row').filter(anchor => !/outer row$/.test(anchor.column)),
+    ...anchorsIn(target, 'row').filter(anchor => !anchor.column.endsWith(OF_AN_OUTER_ROW)),
     ...[...anchorsIn(target, 'section'), ...anchorsIn(target, 'dialog')].filter(isInTheRow),
   ].map(anchor => anchor.text);
   if (says.hasValue(target.name) || says.terms.typed.some(text => fold(target.name).includes(text)))
@@ -58,7 +65,7 @@ function isChosenReading(el, row, target, says) {
 /** Whether `el` is one of a set of options with different names, of which the instruction names none. */
 function isUnnamedOption(el, target, says) {
   const isNamed = says.terms.judged ? says.saysAllOf(target.name) : says.speaksOf(target.name);
-  if (isNamed || closest(el, `${NAVIGATION},header,footer`) || el.matches(`${FIELD},select`)) return false;
+  if (isNamed || closest(el, CHROME) || el.matches(`${FIELD},select`)) return false;
   if (/radio|option/.test(target.kind)) return true;
   const peers = peersOf(el);
   const isListed = peers.length > 2 || (peers.length > 1 && (peers[0].matches(ROW) || hasDigit(target.name)));

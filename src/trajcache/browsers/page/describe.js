@@ -4,6 +4,7 @@ import { Anchoring, anchorAt, nearAnchors, noteBeforeTyping } from './anchoring.
 import { alternativesOf, isUnnamedChoice } from './choices.js';
 import { controlOf, iconOf, isClickable, kindOf, namesOf, tooltipOf } from './controls.js';
 import { find, fitting } from './find.js';
+import { looksLike } from './likeness.js';
 import { Mentions } from './mentions.js';
 import { CAPTION, nameFromLabel } from './namesakes.js';
 import { placeOf, rankOf, sortAlone } from './places.js';
@@ -23,7 +24,7 @@ const ownHint = el => hintOf(el, { ids: false, depth: 0 });
 /** Whether acting on or reading `found` comes to the same as doing so with `el`. */
 function isSame(found, el, target) {
   if (found === el) return true;
-  if (found.href && found.href === el.href && !found.getAttribute('href').startsWith('#'))
+  if (found.href && found.href === el.href && (target.valued || !found.getAttribute('href').startsWith('#')))
     return !target.among;
   const areNested = holds(found, el) || holds(el, found);
   return (
@@ -154,29 +155,35 @@ function withPlaceInRow(el, target, says) {
 
 // Rule 4: what tells it from its twins.
 
+/** Selectors for `el`: by its own markup, by that of a box around it, or by its place in its row. */
+function hintsFor(el, row, target) {
+  const boxes = [
+    closest(el, LANDMARK)?.localName,
+    ...lineage(el)
+      .slice(1, 4)
+      .map(ownHint)
+      .filter(hint => hint.includes('.')),
+  ];
+  if (isSure(row)) boxes.push(ownHint(row.el));
+  const hints = [hintOf(el, { ids: !isSure(row) }), ...boxes.filter(Boolean).map(box => `:is(${box}) *`)];
+  return isRead(target) && row && row.by !== 'line' && row.el !== el
+    ? [...hints, selectorInRow(el, row.el)]
+    : hints;
+}
+
 /** Descriptions that say more than the instruction does, those that survive most changes first. */
 function* fullerDescriptions(el, target, says) {
   yield target;
   if (columnOf(el)) yield withAnchors(target, anchorAt('column', columnOf(el)));
-  const [row] = rowsFor(el, target);
   if (says.terms.judged) return;
   for (const title of sectionsOf(el))
     yield withAnchors(target, anchorAt('section', says.withoutTimes(title.text)));
-  // Which of two rows is meant is never a matter of markup.
-  if (
-    isSure(row) &&
-    find(target).some(twin =>
-      rowsFor(twin, target).some(other => other.el !== row.el && parentOf(other.el) === parentOf(row.el)),
-    )
-  )
-    return;
-  const landmark = closest(el, LANDMARK);
-  const hints = [
-    hintOf(el, { ids: !isSure(row) }),
-    ...[landmark?.localName, isSure(row) && ownHint(row.el)].map(box => box && `:is(${box}) *`),
-  ];
-  if (isRead(target) && row && row.by !== 'line' && row.el !== el) hints.push(selectorInRow(el, row.el));
-  for (const hint of hints.filter(Boolean)) yield { ...target, hint, exact: isRead(target) };
+  // Which of a list's rows is meant is never a matter of markup.
+  const [row] = rowsFor(el, target);
+  const isItsPeer = ({ el: box }) =>
+    box !== row.el && parentOf(box) === parentOf(row.el) && (box.matches(ROW) || looksLike(box, row.el));
+  if (isSure(row) && find(target).some(twin => rowsFor(twin, target).some(isItsPeer))) return;
+  for (const hint of hintsFor(el, row, target)) yield { ...target, hint, exact: isRead(target) };
 }
 
 function toldApart(el, target, says) {
@@ -247,10 +254,8 @@ export function describe(start, terms, reading = '') {
   );
   const whole = wholeListOf(el, asSaid, says);
   if (whole) return describe(whole, terms, reading);
-  const draft = isText
-    ? withPlaceInRow(el, asSaid, says)
-    : withSpelling(el, withoutDataAsName(el, asSaid, says));
-  const named = !isUnnamedChoice(el, draft, says) && toldApart(el, draft, says);
+  const draft = isText ? withPlaceInRow(el, asSaid, says) : withoutDataAsName(el, asSaid, says);
+  const named = !isUnnamedChoice(el, draft, says) && toldApart(el, withSpelling(el, draft), says);
   const { target, alternatives } = named ? { target: named, alternatives: undefined } : pinned(el, draft);
   const near = target ? nearAnchors(el, target, says) : [];
   const isNearHeld = near.length > 0 && find(withAnchors(target, ...near)).length === find(target).length;

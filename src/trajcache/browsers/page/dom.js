@@ -196,7 +196,15 @@ export function focused() {
   return /** @type {any} */ (el);
 }
 
-export const precedes = (a, b) => !!(a.compareDocumentPosition(b) & Node.DOCUMENT_POSITION_FOLLOWING);
+/** `elements` in the page's order. The browser's own comparison takes as long as a list is, for each pair. */
+export function inPageOrder(elements) {
+  if (elements.length < 2) return elements;
+  const addressOf = remembered(el => {
+    const parent = parentOf(el);
+    return parent ? addressOf(parent) + String(numbersIn(parent).get(el)).padStart(7, '0') : '';
+  });
+  return elements.toSorted((a, b) => (addressOf(a) < addressOf(b) ? -1 : 1));
+}
 
 /** `el.matches`, for a selector that came from a file and may not be one. */
 export function fitsHint(el, hint) {

@@ -1,5 +1,16 @@
 // Rule 4: which elements fit a description. Exactly one must, and a miss says why none or several do.
-import { FAINT, HIDDEN, SEEN, all, boxOf, closest, fitsHint, lineage, precedes, presenceOf } from './dom.js';
+import {
+  FAINT,
+  HIDDEN,
+  SEEN,
+  all,
+  boxOf,
+  closest,
+  fitsHint,
+  lineage,
+  inPageOrder,
+  presenceOf,
+} from './dom.js';
 import { OF_AN_OUTER_ROW, anchorTest, dialogTest, rowPiecesOf } from './anchors.js';
 import { alternativesOf } from './choices.js';
 import { KINDS, isClickable, namesOf, surfaceOf } from './controls.js';
@@ -9,7 +20,7 @@ import { WHOLE_PAGE, scopeFor } from './scope.js';
 import { dialogOf, questionOf, sectionsOf, titlesOnPage, withinOf } from './sections.js';
 import { anchorsIn, called, isByHand, isRead, rowsFor } from './targets.js';
 import { BUTTON, spellingsOf, textOf } from './text.js';
-import { counted, equalTo, fold, foldName, quoted, tidy } from './words.js';
+import { counted, equalTo, fold, foldName, quickTestFor, quoted, tidy } from './words.js';
 
 export { alternativesOf, called, isByHand, isRead, rowPiecesOf };
 
@@ -95,9 +106,13 @@ function outermost(found, target) {
 }
 
 /** Links of one name that lead to one page are one link. */
-function withoutRepeatedLinks(found) {
-  const LINK = 'a[href]:not([href^="#"],[href^="javascript"],[href=""],[onclick],[data-method])';
-  const areOne = found.length > 1 && found.every(el => el.matches(LINK) && el.href === found[0].href);
+function withoutRepeatedLinks(found, target) {
+  const LINK = 'a[href]:not([href^="javascript"],[href=""],[onclick],[data-method])';
+  // A script decides where "#" leads, unless the fragment spells out the link's name.
+  const saysWhere = el =>
+    !el.getAttribute('href').startsWith('#') || (!!target.valued && quickTestFor(target.name)(el.hash));
+  const areOne =
+    found.length > 1 && found.every(el => el.matches(LINK) && saysWhere(el) && el.href === found[0].href);
   return areOne ? [found.find(el => closest(el, 'main,[role=main]')) ?? found[0]] : found;
 }
 
@@ -108,7 +123,7 @@ function narrowed(several, target) {
   if (isByHand(target) && (target.hint || target.position !== undefined)) return found;
   const settled = target.among ? found : bySetting(found, target);
   if (isRead(target)) return outermost(settled, target);
-  return target.among || anchorsIn(target, 'row').length ? settled : withoutRepeatedLinks(settled);
+  return target.among || anchorsIn(target, 'row').length ? settled : withoutRepeatedLinks(settled, target);
 }
 
 function scopeOf(target) {
@@ -121,8 +136,7 @@ function scopeOf(target) {
 export function fitting(target) {
   const tests = [...(target.anchors ?? []).map(anchor => anchorTest(anchor, target)), dialogTest(target)];
   const fits = el => tests.every(test => test(el)) && !hasMoved(el, target);
-  const present = mostPresent(namesakes(target, scopeOf(target)).filter(fits), target);
-  return present.sort((a, b) => (precedes(a, b) ? -1 : 1));
+  return inPageOrder(mostPresent(namesakes(target, scopeOf(target)).filter(fits), target));
 }
 
 /** The elements that `target` could mean. A replay acts only if that is one. */
@@ -168,7 +182,7 @@ function whyUnanchored(anchor, el, target) {
 
 export function whyAbsent(target) {
   const near = namesakes(target, scopeOf(target));
-  const named = mostPresent((near.length ? near : namesakes(target)).slice(0, 100), target);
+  const named = mostPresent((near.length ? near : namesakes(target)).slice(0, 50), target);
   const [row] = anchorsIn(target, 'row');
   if (!named.length)
     return row && !target.name && isRead(target) ? `no row reads ${quoted(row.text)}` : whyNoNamesake(target);

@@ -1,5 +1,16 @@
 // Rules 1 and 2: the elements that have a target's kind and name, wherever they are.
-import { closest, countOf, fitsHint, isRendered, isSelector, lineage, parentOf } from './dom.js';
+import {
+  FAINT,
+  SEEN,
+  presenceOf,
+  closest,
+  countOf,
+  fitsHint,
+  isRendered,
+  isSelector,
+  lineage,
+  parentOf,
+} from './dom.js';
 import {
   KINDS,
   SHAPE,
@@ -73,11 +84,13 @@ function buttonsLike(target, scope) {
   // A name may be that of a whole card around it, or of a shape drawn beside it.
   const mayBeClicked = el =>
     !el.matches('body,html') && (target.plain || isByHand(target) || isClickable(el));
-  return bearersOfName(target, scope).flatMap(el => [
-    el,
+  const around = el => [
     ...lineage(el).slice(1, 5).filter(mayBeClicked),
     ...(el.ownerSVGElement ? el.parentNode.children : []),
-  ]);
+  ];
+  return [...new Set(bearersOfName(target, scope))].flatMap(el =>
+    el.matches(PRESSABLE) ? [el] : [el, ...around(el)],
+  );
 }
 
 function controlsLike(target, scope) {
@@ -158,7 +171,9 @@ function readNameTest(target, equal) {
 export function nameTest(target, folding = foldName) {
   const equal = equalTo(target.name ?? '', folding);
   if (isRead(target)) return readNameTest(target, equal);
-  if (target.icon && !target.name) return el => !/\p{L}/u.test(textOf(el)) && iconOf(el) === target.icon;
+  const showsWords = el =>
+    /\p{L}/u.test(textOf(el, inner => presenceOf(inner) === FAINT && presenceOf(el) === SEEN));
+  if (target.icon && !target.name) return el => iconOf(el) === target.icon && !showsWords(el);
   return el => {
     const { name, bare, also, loose } = namesOf(el);
     if (!target.name)

@@ -17,6 +17,13 @@ const classAround = (piece, row) => boxesAround(piece, row).map(firstClass).find
 const withClass = (name, row) =>
   textsOf(row).filter(piece => boxesAround(piece, row).some(el => el.classList.contains(name)));
 
+/** Whether `piece` is a link in the same cell as the row's own control, as "Edit" is beside "Delete". */
+function isAmongTheControls(piece, row) {
+  const cell = parentOf(piece.el);
+  const isOwn = other => other !== piece && !row.pieces.includes(other) && parentOf(other.el) === cell;
+  return row.by !== 'line' && cell !== row.el && isClickable(piece.el) && row.texts.some(isOwn);
+}
+
 /** The header over a piece, or else its number among its row's texts, as in "(2nd text, .name)". */
 export function placeOf(piece, row) {
   const name = classAround(piece, row);
@@ -43,6 +50,7 @@ export function standsAt(place, piece, text, row) {
   if (!rivals.includes(piece)) return false;
   const distance = other => Math.abs(texts.indexOf(other) + 1 - Number(number));
   if (distance(piece) === 0 || rivals.length === 1) return true;
+  if (isAmongTheControls(piece, row)) return false;
   const inNextRows =
     row.by === 'line'
       ? []

@@ -40,7 +40,7 @@ import { isWordy } from './words.js';
  */
 
 export const ROW = `${TABLE_ROW},li,article,[role=listitem],[role=article],[role=option],[role=treeitem]`;
-export const EDGE = 'body,main,dialog,[role=main],[role=dialog],[role=alertdialog]';
+export const EDGE = 'html,body,main,dialog,[role=main],[role=dialog],[role=alertdialog]';
 const NEVER_A_ROW = `${CELL},${TABLE},tbody,thead,tfoot,ul,ol,fieldset,label,nav,header,footer,aside,slot`;
 
 /** Whether `el` is one of several with the same markup. */
@@ -212,8 +212,11 @@ function loneRowOf(el, hint) {
   if (!box) return null;
   const row = rowAt(box);
   const data = row.pieces.filter(piece => !isFurniture(piece) && !isFellow(piece, el));
+  const list = parentOf(box);
+  const isOnlyChild =
+    !list.matches(EDGE) && [...list.children].every(other => other === box || isHeaderRow(other));
   const isOnlyItem =
-    !neighboursOf(box).some(other => !isHeaderRow(other)) && isOneLine(box) && row.pieces.length > 2;
+    isOnlyChild && isOneLine(box) && row.pieces.filter(piece => !isFurniture(piece)).length > 2;
   const isRecord =
     (data.length > 0 && isNamedAsItem(box)) || (data.length > 1 && isFramed(box)) || isOnlyItem;
   return { ...row, by: /** @type {any} */ (isRecord ? 'looks' : 'nothing') };
@@ -245,7 +248,7 @@ const rowsOfText = remembered(el => rowsAround(el, false));
  */
 export function rowsOf(el, isControl = true, hint = '') {
   const rows = isControl ? rowsOfControl(el) : rowsOfText(el);
-  return rows.length ? rows : [loneRowOf(el, hint)].filter(Boolean);
+  return rows.length || el.matches(EDGE) ? rows : [loneRowOf(el, hint)].filter(Boolean);
 }
 
 /** Whether anything shows that `row` is one. */

@@ -159,7 +159,7 @@ function titlesBefore(branch, box) {
 /** A plain text that opens `box`, and so serves as its title. */
 const openingOf = remembered(box => {
   if (box.matches('body,td,th,tr,label,table,tbody') || countOf(box) > 200) return null;
-  const first = nodesOf(box).find(node => wordyPiecesOf(node).length);
+  const first = nodesOf(box).find(node => node.matches?.(INPUT) || wordyPiecesOf(node).length);
   const piece = first && shortTextOf(first);
   if (!piece || /[.!]$/.test(piece.text) || (wordyPiecesOf(first).length > 1 && repeats(first))) return null;
   const field = box.querySelector(INPUT);
@@ -250,7 +250,11 @@ const isBareDialog = remembered(el => {
   return isNamedSo || hasBackdrop(el) || isFloatingPrompt(el);
 });
 
-export const dialogOf = remembered(el => closest(el, DIALOG) ?? lineage(el).findLast(isBareDialog) ?? null);
+const markedDialogOf = remembered(el => (!el || el.matches(DIALOG) ? el : markedDialogOf(parentOf(el))));
+const bareDialogOf = remembered(el => el && (bareDialogOf(parentOf(el)) ?? (isBareDialog(el) ? el : null)));
+
+/** The innermost marked dialog that holds `el`, else the outermost bare one, else null. */
+export const dialogOf = el => markedDialogOf(el) ?? bareDialogOf(el);
 
 /** The open dialog that is on top, or null. */
 export function openDialog() {

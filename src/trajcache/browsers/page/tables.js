@@ -65,8 +65,12 @@ function columnNumberOf(cell, row) {
   return cells.slice(0, cells.indexOf(cell)).reduce((sum, before) => sum + (before.colSpan ?? 1), 0);
 }
 
-const headerText = cell =>
-  textOf(cell, el => el.matches('[class*=sortoptions],[class*=sortpriority],[aria-hidden=true]'));
+/** A header's words, without its sort marks and any count after it, such as "1-4 of 4". */
+function headerText(cell) {
+  const [first, ...rest] = wordyPiecesOf(cell);
+  if (rest.length && rest.every(piece => /^\W*\d/.test(piece.text))) return first.text;
+  return textOf(cell, el => el.matches('[class*=sortoptions],[class*=sortpriority],[aria-hidden=true]'));
+}
 
 /** A header row's texts, by column. */
 const headersIn = remembered(row => {
