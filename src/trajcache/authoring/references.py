@@ -9,7 +9,7 @@ from typing import Any, Literal
 
 from attrs import evolve
 
-from trajcache.core import templates
+from trajcache.core import formats, templates
 from trajcache.core.actions import Action, Anchor, Target
 from trajcache.core.addresses import path_pattern
 from trajcache.core.errors import UsageError
@@ -105,8 +105,10 @@ def refer(template: str, values: Mapping[str, Value], use: Use = "matched") -> s
 
 def _opened(part: str, values: Mapping[str, Value]) -> str:
     """A part of a path that is made from a value is left open, as in a recording."""
-    pattern = path_pattern(f"http://app/{part}", map(reveal, values.values()), named=[part])
-    return "{*}" if pattern == "/{*}" and not templates.names(part) else part
+    slugs = (formats.apply(reveal(value), "slug") for value in values.values())
+    data = [slug for slug in slugs if slug and f"-{slug}-" in f"-{formats.apply(part, 'slug')}-"]
+    pattern = path_pattern(f"http://app/{part}", data).removeprefix("/")
+    return pattern if data and pattern in ("{*}", "{#}") and not templates.names(part) else part
 
 
 def takes_a_secret(action: Action) -> bool:
