@@ -28,7 +28,7 @@ MARKDOWN = """# Add a customer\n\nLet name = Acme {@unique}\n\n1. Open /customer
 CSV = """Title\nNo,Action,Expected,Notes\n1,Let name = Acme,,\n2,"Add ""{name}""\nnow",It shows,x
 ,Teardown,,\n3,Capture id: its id,,\n"""
 SNIPPET = r"""# do: Add {name} on {day} with {password}
-page.goto("https://shop.test/new?x=1")
+page.goto("https://shop.test/new")
 page.get_by_label("Password", exact=True).fill(password)
 row = page.get_by_role("row").filter(has=page.get_by_text(name, exact=True))
 page.once("dialog", lambda dialog: dialog.accept())
@@ -42,7 +42,7 @@ tools["send"](to=environ["TOKEN"])
 page.wait_for_url(at("/orders/*"))
 # check: {name} is listed
 expect(page.get_by_role("table")).to_contain_text(f"{name} Ltd")
-expect(page.get_by_role("row").nth(2)).not_to_have_count(3)
+expect(page.get_by_role("table").nth(2).locator("tbody tr")).not_to_have_count(3)
 """
 
 
@@ -73,7 +73,8 @@ def playbook(data):
 
 
 def snippet(data):
-    for draft in authoring.read_snippet(data.decode(errors="replace"), values=VALUES).drafts:
+    values = {key: VALUES[key] for key in ("name", "password")}
+    for draft in authoring.read_snippet(data.decode(errors="replace"), values=values).drafts:
         authoring.to_snippet(draft.key, draft.trajectory)
 
 
