@@ -179,3 +179,9 @@ def test_links_of_one_name_to_one_address_are_one_link(teach):
     step = teach("Open {v}", each(result, "*Week1", "Week1"), v="Week1")
     step.acts(each(result, "Week3", "*Week2", "Week2"), v="Week2")
     step.misses("<a href=#>Week1</a> <a href=#>Week1</a>")
+
+
+def test_an_option_is_not_anchored_to_its_neighbour(teach):
+    option = "<li* role=option style=display:flex>{}</li>"
+    step = teach("Choose {v}", f"<ul>{each(option, 'Mary Ann Lee', '*Ann Lee')}</ul>", v="Ann Lee")
+    step.acts(f"<ul>{each(option, '*Bob Stone', 'Cy Young')}</ul>", v="Bob Stone")

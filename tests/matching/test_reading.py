@@ -118,3 +118,15 @@ def test_the_first_of_a_list_is_a_choice(teach):
     step = teach("The first price", prices("Name|Price", "*Mug|$5", "Pen|$2"), READ)
     step.gives("$5")
     step.misses(prices("Name|Price", "Cap|$1", "Mug|$5", "Pen|$2"))
+
+
+def test_one_label_over_two_fields_tells_their_twins_apart(teach):
+    moment = "<div><label>{}:</label><p>Date: <input><br>Time: <input* value={}></p></div>"
+    step = teach("When they joined", each(moment, "Last login|09:00", "*Joined|10:00"), READ)
+    step.gives("11:00", each(moment, "Joined|11:00", "Last login|12:00"))
+
+
+def test_a_label_in_the_text_does_not_take_in_the_next_line(teach):
+    lines = "<div><div* class={}>Plan: {}</div><div>Credit: 48</div></div>"
+    step = teach("The plan", lines.format("a", "Gold"), ("read", "T", "Gold"))
+    step.gives("Bronze", lines.format("b", "Bronze"))

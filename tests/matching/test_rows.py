@@ -197,3 +197,16 @@ def test_a_count_in_a_header_is_no_part_of_it(teach):
     head = "<a href=#>Name</a> 1-{} of 9|Manager"
     step = teach("Delete {v}", table("*Ann|Cy", head=head.format(1)), v="Ann")
     step.acts(table("Ann|Bob", "*Cy|Ann", head="|".join(reversed(head.format(2).split("|")))))
+
+
+def test_a_menu_that_is_open_in_a_row_is_in_that_row(teach):
+    menu = f"<div style=position:absolute>{each('<a* href=#>{}</a> ', *'ABCD', '*Delete')}</div>"
+    page = "<table><tr><th><th>Title<th>Type<tr><td><td><a href=#>{}</a>{}<td>Page</table>"
+    step = teach("Delete {v}", page.format("Home", menu), v="Home")
+    step.acts(page.format("News", menu), v="News")
+    step.misses(page.format("News", menu))
+
+
+def test_a_name_may_be_a_link_in_any_column(teach):
+    step = teach("Delete Bob Stone", table("1|<a href=#>Ann</a>", "*2|<a href=#>Bob Stone</a>"))
+    step.acts(table("*7|<a href=#>Bob Stone</a>", "8|<a href=#>Cy</a>"))

@@ -190,9 +190,10 @@ class Records(Scene):
         if self.task == "judge":
             return changes
         changes += [self.reorder_rows, self.add_rows, self.change_other_data, self.add_a_column]
-        changes += [self.add_a_longer_namesake, self.mention_it_in_a_help_text, self.add_a_verb]
+        changes += [self.mention_it_in_a_help_text, self.add_a_verb]
         if self.task != "check absent":
-            changes += [self.remove_the_other_rows]
+            # The text "Ann Lee" is not absent from a list that has "Mary Ann Lee".
+            changes += [self.add_a_longer_namesake, self.remove_the_other_rows]
             changes += [self.ask_for_another] * 3 * self.by_value
         if self.layout in _HEADED:
             changes += [self.reorder_columns]

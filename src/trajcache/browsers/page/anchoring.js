@@ -118,11 +118,9 @@ export class Anchoring {
     const isInNextRow = neighboursOf(row.el).some(next =>
       wordyPiecesOf(next).some(other => other.text === piece.text),
     );
-    const isFirst = row.texts[0] === piece;
-    return (
-      isFurniture(piece) ||
-      (!piece.field && isClickable(piece.el) && !isFirst && (isInNextRow || !this.says.hasValue(piece.text)))
-    );
+    const isControl = !piece.field && isClickable(piece.el) && row.texts[0] !== piece;
+    const isLikeAVerb = isInNextRow || parentOf(piece.el) === parentOf(this.el);
+    return isFurniture(piece) || (isControl && isLikeAVerb && !this.says.hasValue(piece.text));
   }
 
   /** The element's own text, if it is a link that gives its row its name. */
@@ -174,13 +172,10 @@ export class Anchoring {
   addRowTerms() {
     const texts = this.rowTexts();
     // "Edit Home" beside the link "Home" adds nothing to that link's name.
-    const addsToTheName = (term, text) =>
-      !containing(term)(this.target.name) ||
-      namesOf(this.el).loose ||
-      fold(text) === fold(term) ||
-      text === this.target.name;
+    const addsToTheName = (term, { piece }) =>
+      !containing(term)(this.target.name) || namesOf(this.el).loose || holds(this.el, piece.el);
     for (const each of texts)
-      if (this.newTermsIn(each.text, each.piece).some(term => addsToTheName(term, each.text)))
+      if (this.newTermsIn(each.text, each.piece).some(term => addsToTheName(term, each)))
         this.addRowText(each);
     for (const each of texts) {
       const text = joinedWithNext(each.piece, each.row);

@@ -2,12 +2,22 @@
 import { closest, holds, nodesBeside, parentOf } from './dom.js';
 import { OF_AN_OUTER_ROW } from './anchors.js';
 import { NAVIGATION, isChecked, isClickable, namesOf } from './controls.js';
-import { hasTwin, isNamedAsItem, neighboursOf } from './likeness.js';
+import { hasTwin, isNamedAsItem, looksLike, neighboursOf } from './likeness.js';
 import { ROW, isFurniture, isSure, peersOf } from './rows.js';
 import { dialogOf, withinOf } from './sections.js';
 import { TABLE_ROW, columnOf } from './tables.js';
 import { anchorsIn, isRead, rowsFor } from './targets.js';
-import { CHECKBOX, FIELD, INPUT, RADIO, everyPieceOf, spellingsOf, textOf, wordyPiecesOf } from './text.js';
+import {
+  BUTTON,
+  CHECKBOX,
+  FIELD,
+  INPUT,
+  RADIO,
+  everyPieceOf,
+  spellingsOf,
+  textOf,
+  wordyPiecesOf,
+} from './text.js';
 import { AGES, CLOCK, equalTo, fold, hasDigit } from './words.js';
 
 /** The parts of a page whose lists are menus. */
@@ -95,7 +105,7 @@ const SECONDS = { s: 1, m: 60, h: 3600, d: 86400, w: 604800, mo: 2629800, y: 315
 /** Ages grow by themselves, so only their order counts. A time of day counts as it reads. */
 function withAgesRanked(text) {
   const lengthOf = age => {
-    const [, count, unit] = /^(\d+|an?|a few)\s?(mo|[smhdwy])/.exec(age.replace('a few', '3')) ?? [];
+    const [, count, unit] = /^(\d+|an?)\s?(mo|[smhdwy])/.exec(age.toLowerCase().replace('a few', '3')) ?? [];
     return unit ? (Number(count) || 1) * SECONDS[unit] : 0;
   };
   const ages = (text.match(AGES) ?? []).map(lengthOf);
@@ -105,22 +115,22 @@ function withAgesRanked(text) {
 }
 
 /** What the items of a list say, and which are ticked. The controls that all of them have may change. */
-function readingOfItems(items) {
+function readingOfItems(items, el) {
   if (items.length > 200) return parentOf(items[0]).innerText;
-  const pieces = items.map(everyPieceOf);
-  const isEverywhere = piece => pieces.every(each => each.some(other => other.text === piece.text));
+  const textsOf = items.map(everyPieceOf);
+  const isEverywhere = text => textsOf.every(pieces => pieces.some(piece => piece.text === text));
+  const beside = wordyPiecesOf(parentOf(el)).filter(
+    piece => looksLike(piece.el, el) && !items.includes(parentOf(el)),
+  );
+  const isControl = piece =>
+    !!closest(piece.el, BUTTON) || isClickable(piece.el) || beside.some(other => other.text === piece.text);
   const isFace = (piece, i) =>
-    i > 0 && !piece.field && isClickable(piece.el) && !hasDigit(piece.text) && isEverywhere(piece);
-  const ticksOf = item => [...item.querySelectorAll(CHECKBOX)].map(isChecked).join();
-  return items
-    .map(
-      (item, i) =>
-        `${pieces[i]
-          .filter((piece, at) => !isFace(piece, at))
-          .map(piece => piece.text)
-          .join(' ')} ${ticksOf(item)};`,
-    )
-    .join('\n');
+    i > 0 && !piece.field && !hasDigit(piece.text) && isControl(piece) && isEverywhere(piece.text);
+  const reading = (item, i) => [
+    ...textsOf[i].filter((piece, at) => !isFace(piece, at)).map(piece => piece.text),
+    ...[...item.querySelectorAll(CHECKBOX)].map(isChecked),
+  ];
+  return items.map((item, i) => reading(item, i).join(' ')).join(';\n');
 }
 
 /** How the things read that `el` was chosen among. `found` are all that fit its description. */
@@ -129,20 +139,13 @@ export function alternativesOf(el, found, target) {
   // What is read in no row is known by what stands beside it, and may itself change.
   if (isRead(target) && !isSure(row))
     return found.map(each => (each === el ? '' : textOf(each).replace(/\d+/g, '#'))).join('\n');
-  const peers = peersOf(el, !isRead(target));
+  const areBareTwins = found.length > 1 && !isSure(row);
+  const peers = areBareTwins ? [] : peersOf(el, !isRead(target));
   const list = peers.length ? parentOf(peers[0]) : null;
-  const elsewhere = found.filter(each => !list || !holds(list, each) || !isSure(row));
-  const setting = each =>
-    found.length > 1
-      ? `${withinOf(each)} ${
-          rowsFor(each, target)
-            .filter(isSure)[0]
-            ?.pieces.map(piece => piece.text)
-            .join(' ') ?? ''
-        };`
-      : '';
-  const areTwinsAlone = found.length > 1 && !isSure(row);
-  return withAgesRanked(
-    fold([found.length, areTwinsAlone ? '' : readingOfItems(peers), ...elsewhere.map(setting)].join('\n')),
-  );
+  const elsewhere = found.length > 1 ? found.filter(twin => !holds(list, twin)) : [];
+  const settingOf = twin =>
+    [withinOf(twin), ...(rowsFor(twin, target).find(isSure)?.pieces ?? []).map(piece => piece.text)].join(
+      ' ',
+    );
+  return withAgesRanked([found.length, readingOfItems(peers, el), ...elsewhere.map(settingOf)].join(';\n'));
 }

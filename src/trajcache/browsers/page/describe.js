@@ -1,6 +1,6 @@
 // Recording: a description that one element fits, made of what the instruction says matters.
 import { classesHintOf, closest, hintOf, holds, lineage, parentOf, pathUpTo } from './dom.js';
-import { Anchoring, anchorAt, nearAnchors, noteBeforeTyping } from './anchoring.js';
+import { Anchoring, anchorAt, nearAnchors } from './anchoring.js';
 import { alternativesOf, isUnnamedChoice } from './choices.js';
 import { controlOf, iconOf, isClickable, kindOf, namesOf, tooltipOf } from './controls.js';
 import { find, fitting } from './find.js';
@@ -15,8 +15,6 @@ import { TABLE, TABLE_ROW, columnOf, headersOf } from './tables.js';
 import { anchorsIn, isRead, rowsFor } from './targets.js';
 import { CONTROL, INPUT, piecesOf, textOf } from './text.js';
 import { fold, hasDigit, tidy } from './words.js';
-
-export { noteBeforeTyping };
 
 const withAnchors = (target, ...anchors) => ({ ...target, anchors: [...target.anchors, ...anchors] });
 const ownHint = el => hintOf(el, { ids: false, depth: 0 });

@@ -11,8 +11,7 @@ import {
   inPageOrder,
   presenceOf,
 } from './dom.js';
-import { OF_AN_OUTER_ROW, anchorTest, dialogTest, rowPiecesOf } from './anchors.js';
-import { alternativesOf } from './choices.js';
+import { OF_AN_OUTER_ROW, anchorTest, dialogTest } from './anchors.js';
 import { KINDS, isClickable, namesOf, surfaceOf } from './controls.js';
 import { nameTest, namesakes } from './namesakes.js';
 import { isSure } from './rows.js';
@@ -21,8 +20,6 @@ import { dialogOf, questionOf, sectionsOf, titlesOnPage, withinOf } from './sect
 import { anchorsIn, called, isByHand, isRead, rowsFor } from './targets.js';
 import { BUTTON, spellingsOf, textOf } from './text.js';
 import { counted, equalTo, fold, foldName, quickTestFor, quoted, tidy } from './words.js';
-
-export { alternativesOf, called, isByHand, isRead, rowPiecesOf };
 
 const isNamedByData = target => !!target.valued || anchorsIn(target, 'row').length > 0;
 
@@ -110,7 +107,8 @@ function withoutRepeatedLinks(found, target) {
   const LINK = 'a[href]:not([href^="javascript"],[href=""],[onclick],[data-method])';
   // A script decides where "#" leads, unless the fragment spells out the link's name.
   const saysWhere = el =>
-    !el.getAttribute('href').startsWith('#') || (!!target.valued && quickTestFor(target.name)(el.hash));
+    !el.getAttribute('href').startsWith('#') ||
+    (!!target.valued && quickTestFor(target.name)(el.hash.replace(/%[0-9A-F]{2}/g, ' ')));
   const areOne =
     found.length > 1 && found.every(el => el.matches(LINK) && saysWhere(el) && el.href === found[0].href);
   return areOne ? [found.find(el => closest(el, 'main,[role=main]')) ?? found[0]] : found;
@@ -123,7 +121,8 @@ function narrowed(several, target) {
   if (isByHand(target) && (target.hint || target.position !== undefined)) return found;
   const settled = target.among ? found : bySetting(found, target);
   if (isRead(target)) return outermost(settled, target);
-  return target.among || anchorsIn(target, 'row').length ? settled : withoutRepeatedLinks(settled, target);
+  const isKnownByItsRow = anchorsIn(target, 'row').some(anchor => anchor.text !== target.name);
+  return target.among || isKnownByItsRow ? settled : withoutRepeatedLinks(settled, target);
 }
 
 function scopeOf(target) {

@@ -119,7 +119,11 @@ export const labellingOf = remembered(el => {
     return { text: spoken, by: 'markup' };
   if (columnOf(el)) return { text: columnOf(el), by: 'column' };
   const [, own] = /^([^:：\d]{2,40})(?::\s|：)\s*\S/.exec(textOf(el)) ?? [];
-  return own && !isMessage(el) && !el.matches(HEADING) ? { text: own, by: 'inside' } : labelBeside(el);
+  const pieces = wordyPiecesOf(el);
+  const isOneFact = pieces.length === 1 || (/[:：]$/.test(pieces[0]?.text) && pieces.length === 2);
+  return own && isOneFact && !isMessage(el) && !el.matches(HEADING)
+    ? { text: own, by: 'inside' }
+    : labelBeside(el);
 });
 
 /** The label of something that is read, unless that is only a guess. */

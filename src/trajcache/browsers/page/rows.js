@@ -28,7 +28,7 @@ import {
   looksLike,
   neighboursOf,
 } from './likeness.js';
-import { CELL, TABLE, TABLE_ROW, cellsOf, columnOf, isHeaderRow } from './tables.js';
+import { CELL, TABLE, TABLE_ROW, cellsOf, columnsAround, isHeaderRow } from './tables.js';
 import { FIELD, HEADING, MANY, piecesIn, piecesOf, wordyPiecesOf } from './text.js';
 import { isWordy } from './words.js';
 
@@ -69,9 +69,9 @@ function rowFrom(box, texts, el, by) {
 /** A table's row that holds a page's columns, and not a record. */
 function isLayout(box) {
   if (box.querySelector('h1')) return true;
-  if (box.localName !== 'tr' || columnOf(box.cells[0] ?? box)) return false;
-  const isCrowded =
-    !!box.querySelector('table,fieldset,h2') || cellsOf(box).some(cell => piecesOf(cell).length > 4);
+  if (box.localName !== 'tr' || columnsAround(box.cells[0] ?? box).length) return false;
+  const hasManyTexts = cell => piecesOf(cell).filter(piece => !isClickable(piece.el)).length > 4;
+  const isCrowded = !!box.querySelector('table,fieldset,h2') || cellsOf(box).some(hasManyTexts);
   return isCrowded && !hasLikeNeighbour(box);
 }
 
@@ -198,7 +198,14 @@ function loneRowOf(el, hint) {
     ![...box.children].some(isHeaderRow);
   const isItem = box => isNamedAsItem(box) || isFramed(box);
   const boxes = takeWhile(lineage(el).slice(isCard(el) ? 0 : 1, 7), isSmall);
-  const rowAt = box => rowFrom(box, ownTextsOf(box, el), el, 'nothing');
+  const isInAnItem = (piece, box) => pathUpTo(piece.el, box).some(up => up.matches(ROW) && !holds(up, el));
+  const rowAt = box =>
+    rowFrom(
+      box,
+      ownTextsOf(box, el).filter(piece => !isInAnItem(piece, box)),
+      el,
+      'nothing',
+    );
   const hasData = box => rowAt(box).pieces.some(piece => !isFurniture(piece) && !isFellow(piece, el));
   const hinted = boxes.find(box => /^\w+\./.test(hint) && fitsHint(box, hint) && hasData(box));
   const start = Math.max(boxes.findIndex(hasData), 0);

@@ -156,10 +156,20 @@ function titlesBefore(branch, box) {
   return read.over.get(branch) ?? [];
 }
 
+/** Whether `node` is the one label of several fields, such as a date's and a time's. */
+function labelsAGroup(node) {
+  if (node.localName !== 'label' || node.querySelector(INPUT)) return false;
+  const [group, ...others] = nodesBeside(node, 1, 4).filter(
+    next => next.matches?.(INPUT) || next.querySelector?.(INPUT),
+  );
+  return !!group && !others.length && group.querySelectorAll(INPUT).length > 1;
+}
+
 /** A plain text that opens `box`, and so serves as its title. */
 const openingOf = remembered(box => {
   if (box.matches('body,td,th,tr,label,table,tbody') || countOf(box) > 200) return null;
   const first = nodesOf(box).find(node => node.matches?.(INPUT) || wordyPiecesOf(node).length);
+  if (first && labelsAGroup(first)) return { ...titleFrom(first, textOf(first), 'order'), node: first };
   const piece = first && shortTextOf(first);
   if (!piece || /[.!]$/.test(piece.text) || (wordyPiecesOf(first).length > 1 && repeats(first))) return null;
   const field = box.querySelector(INPUT);
