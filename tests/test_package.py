@@ -22,11 +22,13 @@ from trajcache.testing import demo
 assert trajcache.__file__.startswith(sys.argv[1])
 with demo.serve() as app, sync_playwright() as playwright:
     page = playwright.chromium.launch(**launch_options()).new_page()
-    for name, options in (("Birch", {"model": demo.scripted_model()}), ("Cedar", {"mode": "cache-only"})):
+    runs = {"Birch": {"model": demo.scripted_model()}, "Cedar": {"mode": "cache-only"}}
+    for name, options in runs.items():
         page.goto(app.url)
         with trajcache.CachedAgent(page, runs="runs", **options) as agent:
             agent.do("Sign in as {user} with {password}", user="ada", password="open sesame")
-            print(agent.do("Add a customer called {name}", name=name).source, app.customers[-1].name)
+            result = agent.do("Add a customer called {name}", name=name)
+        print(result.source, [*app.customers.values()][-1].name)
         assert (agent.run.folder / "report.html").exists()
 """
 

@@ -137,7 +137,8 @@ class _Agent:
             callable(getattr(page, m, None)) for m in ("observe", "locate", "perform", "screenshot")
         ):
             raise UsageError(
-                f"The first argument is a {type(page).__name__}. Give a Playwright page, or a Browser "
+                f"The first argument is a {type(page).__name__}. Give a Playwright page, "
+                "or a Browser "
                 "with observe, locate, perform and screenshot."
             )
         return PixelsOnly(page, call)
@@ -185,7 +186,8 @@ class _Agent:
         for item in items:
             if not isinstance(item, Mapping):
                 raise UsageError(
-                    f"for_each takes mappings of values, such as {{'name': ...}}, not {type(item).__name__}."
+                    f"for_each takes mappings of values, such as {{'name': ...}}, not "
+                    f"{type(item).__name__}."
                 )
             results.append(await self._flow.step("do", step, item))
         return results

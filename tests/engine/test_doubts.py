@@ -76,7 +76,7 @@ def test_text_taken_out_of_a_tools_result_is_not_typed_again_when_that_has_chang
 
 def test_a_tools_argument_with_no_source_holds_only_while_the_page_reads_the_same(bench):
     refunded = []
-    options = {"tools": {"refund": lambda order: refunded.append(order)}}
+    options = {"tools": {"refund": lambda order: refunded.extend([order])}}
     bench.run(
         "Order A-17", "Refund it", lambda task: task.call("refund", order="A-17"), options=options
     )
@@ -93,7 +93,7 @@ def test_a_secret_typed_in_pieces_is_never_stored(bench):
 
 def test_an_earlier_steps_secret_in_the_path_is_not_stored(bench):
     bench.show(form("Token"))
-    with bench.agent(lambda task: clicks("Save")(task)) as flow:
+    with bench.agent(clicks("Save")) as flow:
         flow.do("Open it with {token}", token=Secret("correcthorse"))
         bench.show(form("Token"), "/vault/correcthorse")
         flow.do("Save it")

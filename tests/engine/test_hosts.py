@@ -25,13 +25,17 @@ async def deletes(task):
     await task.click(row.get_by_role("button"))
 
 
+def returns_a_coroutine(task):
+    return deletes(task)
+
+
 def deletes_without_awaiting(task):
     task.click(
         task.page.get_by_role("row").filter(has_text=task.values["name"]).get_by_role("button")
     )
 
 
-@pytest.mark.parametrize("agent", [deletes, deletes_without_awaiting, lambda task: deletes(task)])
+@pytest.mark.parametrize("agent", [deletes, deletes_without_awaiting, returns_a_coroutine])
 def test_an_async_host_learns_with_either_kind_of_agent_and_a_sync_one_replays(bench, agent):
     bench.site.pages["/"] = people("Ann Lee", "Bob Stone")
 

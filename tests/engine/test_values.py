@@ -44,7 +44,7 @@ def test_a_value_typed_in_another_format_is_replayed_in_that_format(
 
 def test_a_date_whose_day_and_month_are_equal_is_pinned(bench):
     bench.run(form("Due"), "Set it to {v}", fills_in(Due="03/03/2027"), v="2027-03-03")
-    with pytest.raises(CacheMiss, match="value that {v} had"):
+    with pytest.raises(CacheMiss, match="had when it was recorded"):
         bench.run(form("Due"), "Set it to {v}", v="2027-04-02")
 
 

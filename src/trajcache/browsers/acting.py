@@ -35,7 +35,7 @@ class Acting:
         self._command = command
         self._handle = handle
         self._text = command.text or ""
-        self._about = {
+        self._about: dict[str, Any] = {
             "handle": handle.reference,
             "target": handle.target,
             "verb": command.verb,

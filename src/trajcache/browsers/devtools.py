@@ -31,7 +31,10 @@ class DevTools:
         return frame.parent_frame is None and self._sessions.get(frame.page) is not None
 
     async def evaluate(self, frame: Any, source: str, *, console: bool = False) -> Any:
-        """For ``Wire.run``. With ``console``, the source may use the developer console's functions."""
+        """For ``Wire.run``.
+
+        With ``console``, the source may use the developer console's functions.
+        """
         send = self._wire.method(self._sessions[frame.page], "send")
         call = {"expression": source, "awaitPromise": True, "includeCommandLineAPI": console}
         reply = await send("Runtime.evaluate", call)

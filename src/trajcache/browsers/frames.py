@@ -12,7 +12,10 @@ from trajcache.browsers.wire import PlaywrightError, result_of
 
 @frozen
 class Placement:
-    """``x`` and ``y`` turn the frame's coordinates into the page's. ``reference`` is its element."""
+    """``x`` and ``y`` turn the frame's coordinates into the page's.
+
+    ``reference`` is its element.
+    """
 
     x: float = 0
     y: float = 0

@@ -47,7 +47,7 @@ class Ahead:
 
 
 def rendered(target: Target, values: Mapping[str, Value]) -> dict[str, Any]:
-    """A target as the page's script takes it: patterns with this run's values, and no empty fields."""
+    """A target as the page's script takes it: patterns with this run's values in them."""
     fields = {
         "kind": target.kind,
         "name": templates.pattern(target.name, values),

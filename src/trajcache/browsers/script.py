@@ -22,8 +22,8 @@ _IMPORT = re.compile(
 _UNNEEDED = re.compile(r"^\s*/\*\*(?:(?!\*/).)*\*/$|^\s*//[^\n]*$|^export |^ +", re.M | re.S)
 ENTRY = "window[Symbol.for('trajcache')]"
 _REPLACED = re.compile(
-    "context was destroyed|Cannot find (default )?(execution )?context|no default context|[Ff]rame (was|has been|got) detached|navigat"
-    "|not attached|Unable to adopt|Promise was collected"
+    "context was destroyed|Cannot find (default )?(execution )?context|no default context|navigat"
+    "|[Ff]rame (was|has been|got) detached|not attached|Unable to adopt|Promise was collected"
 )
 PATIENCE = 30.0
 """Seconds, beyond what an operation is told to wait, before the page counts as not answering."""
@@ -130,7 +130,10 @@ class Script:
         return await self._devtools.evaluate(frame, f"{ENTRY}?.({json.dumps(message)})")
 
     async def inspect(self, frame: Any, op: str, **arguments: Any) -> Any:
-        """An operation that is given ``getEventListeners``. None where the browser has no such thing."""
+        """An operation that is given ``getEventListeners``.
+
+        None where the browser has no such thing.
+        """
         if not self._devtools.reaches(frame):
             return None
         source = f"{ENTRY}({json.dumps(self.encode(op, arguments))}, getEventListeners)"

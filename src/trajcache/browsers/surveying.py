@@ -27,8 +27,11 @@ def survey_from(result: dict[str, Any], frame: Any, url: str) -> Survey:
     target = result.get("target")
     if target:
         anchors = tuple(Anchor(**anchor) for anchor in target.get("anchors", ()))
-        known = {key: value for key, value in target.items() if key in attrs.fields_dict(Target)}
-        target = Target(**known | {"anchors": anchors, "in_frame": frame.parent_frame is not None})
+        known: dict[str, Any] = {
+            key: value for key, value in target.items() if key in attrs.fields_dict(Target)
+        }
+        known.update(anchors=anchors, in_frame=frame.parent_frame is not None)
+        target = Target(**known)
     return Survey(
         target,
         handle=Handle(frame, result["reference"]),

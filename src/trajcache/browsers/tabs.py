@@ -16,7 +16,10 @@ from trajcache.core.elements import SeenDialog
 from trajcache.core.templates import fits
 
 _LIVE: WeakSet[Tabs] = WeakSet()
-"""Agents that have not finished. Several may be on one page, and one of them must answer dialogs."""
+"""Agents that have not finished.
+
+Several may be on one page, and one of them must answer dialogs.
+"""
 
 
 class Tabs:
@@ -33,7 +36,9 @@ class Tabs:
         self.downloads: list[str] = []
         self.navigated_at = 0.0
         self.heard_input = False
-        """Whether input came from outside while we only waited: a person is there to answer dialogs."""
+        """Whether input came from outside while we only waited: a person is there to answer
+        dialogs.
+        """
         self.waiting = False
         self._pages: list[Any] = []
         self._crashed: set[Any] = set()

@@ -19,7 +19,10 @@ _BEACON = re.compile(
     r"(/[^\d/]+|/v\d)*/(collect|track|telemetry|metrics|analytics|beacon|rum|heartbeat|keep-?alive|ping"
     r"|csp-report|long-?poll|poll)(/(events?|batch))?/?|.*/envelope/"
 )
-"""Paths that report or poll. With an id in it, as in /invoices/7/collect, a path is the app's own."""
+"""Paths that report or poll.
+
+With an id in it, as in /invoices/7/collect, a path is the app's own.
+"""
 _CHANNEL = re.compile(r"/(socket\.io|sockjs|signalr|__webpack_hmr)(/|$)")
 _STREAMING = re.compile("event-stream|ndjson|x-mixed-replace")
 _VARYING = re.compile(r"\d+")
@@ -82,9 +85,9 @@ def left_open(exchanges: list[Exchange]) -> tuple[str, ...]:
 class Traffic:
     """Follows a page's documents, fetches and XHRs.
 
-    A read is caused by an action if it starts while ``hot``: right after the input, a timer that the
-    input set, or the end of another caused request. One that keeps starting at other times is a poll.
-    A document ``autosaves`` once it has written because of typing, or with no input at all.
+    A read is caused by an action if it starts while ``hot``: right after the input, a timer that
+    the input set, or the end of another caused request. One that keeps starting at other times is a
+    poll. A document ``autosaves`` once it has written because of typing, or with no input at all.
     """
 
     def __init__(self, wake: Callable[[], None], page_url: Callable[[], str]) -> None:
@@ -117,7 +120,10 @@ class Traffic:
         self._acting = self.hot = False
 
     def awaited(self, *, any_cause: bool = False, bodies: bool = True) -> list[Exchange]:
-        """The requests still worth waiting for. Without ``bodies``, a fetch is over once answered."""
+        """The requests still worth waiting for.
+
+        Without ``bodies``, a fetch is over once answered.
+        """
         now = time.monotonic()
         if not any_cause:
             unread = (e for e in self.caused if bodies or not (e.fetched and e.answered))

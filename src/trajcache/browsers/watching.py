@@ -26,7 +26,7 @@ class _Heard:
 
 
 class Watcher:
-    """Listens in each of the page's documents, from ``start`` to ``stop``, except while ``paused``."""
+    """Listens in each of the page's documents until ``stop``, except while ``paused``."""
 
     def __init__(self, tabs: Tabs, timeout: float) -> None:
         self.paused = False

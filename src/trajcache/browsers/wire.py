@@ -63,7 +63,10 @@ class Wire:
         return await limited() if self.is_async else cast("T", self._page._sync(limited()))
 
     async def together(self, *calls: Awaitable[Any], seconds: float) -> list[Any]:
-        """Send the calls in order without waiting in between. Each gives its result or its error."""
+        """Send the calls in order without waiting in between.
+
+        Each gives its result or its error.
+        """
 
         async def limited(call: Awaitable[Any]) -> Any:
             try:
@@ -78,7 +81,10 @@ class Wire:
         return await self.run(gathered(), seconds + 1)
 
     async def undo(self, registration: Any) -> None:
-        """Remove an init script or a binding. The browser holds this back while a navigation hangs."""
+        """Remove an init script or a binding.
+
+        The browser holds this back while a navigation hangs.
+        """
         with suppress(PlaywrightError, TimeoutError):
             await self.run(self.method(registration, "close")(), 1)
 

@@ -121,5 +121,11 @@ def pattern(template: str, values: Mapping[str, Value]) -> str:
 
 def fits(rendered: str, text: str) -> bool:
     """Whether ``text`` is all of a rendered pattern, letter for letter."""
-    regex = re.escape(rendered).replace(ANY_TEXT, ".*?").replace(ANY_NUMBER, r"\d[\d.,:]*")
+    first, *rest = re.escape(rendered).replace(ANY_NUMBER, r"\d[\d.,:]*").split(ANY_TEXT)
+    # Each stretch is taken at its first place and never given back, which keeps this linear.
+    regex = (
+        first
+        + "".join(f"(?>.*?{each})" for each in rest[:-1])
+        + "".join(f".*{each}" for each in rest[-1:])
+    )
     return re.fullmatch(regex, text, re.DOTALL) is not None

@@ -51,7 +51,7 @@ def _without_chance_anchors(actions: Sequence[Action], names: Sequence[str]) -> 
 def _with_reads_resolved(
     actions: Sequence[Action], kind: str, read: dict[str, str]
 ) -> list[Action]:
-    """What was read and never used again was relied on; in a capture, the last read is the answer."""
+    """A read that is never used was relied on. In a capture, the last read is the answer."""
     used = _uses(actions)
     last = max((i for i, action in enumerate(actions) if action.verb == "read"), default=-1)
     kept = []
@@ -80,7 +80,9 @@ def _with_lasting_outcomes(actions: Sequence[Action]) -> list[Action]:
 
 
 def _with_paths_opened(actions: Sequence[Action], used: set[str]) -> list[Action]:
-    """A value that is typed or matched may be in a path by chance, or in another spelling next time."""
+    """A value that is typed or matched may be in a path by chance, or in another spelling next
+    time.
+    """
 
     def opened(path: str) -> str:
         parts = templates.parse(path)
@@ -109,7 +111,8 @@ def _with_paths_opened(actions: Sequence[Action], used: set[str]) -> list[Action
 def _used_by_chance(
     actions: Sequence[Action], values: Mapping[str, Value], known: Sequence[Trajectory]
 ) -> set[str]:
-    """Small numbers that are typed and then typed again or seen in a name: one use may be a coincidence.
+    """Small numbers that are typed and then typed again or seen in a name: one use may be a
+    coincidence.
 
     An earlier recording that used another number in the very same places settles it.
     """
@@ -142,7 +145,9 @@ def candidate(
     pinned: Iterable[str],
     known: Sequence[Trajectory],
 ) -> Trajectory:
-    """``read`` has the pin of each text read, by name, and ``pinned`` the values known to be in doubt."""
+    """``read`` has the pin of each text read, by name, and ``pinned`` the values known to be in
+    doubt.
+    """
     actions = _with_reads_resolved(actions, context.kind, read)
     actions = _with_lasting_outcomes(_without_chance_anchors(actions, context.sources.names))
     used = _uses(actions)

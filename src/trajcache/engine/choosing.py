@@ -126,7 +126,9 @@ def _is_sure(context: StepContext, action: Action) -> bool:
 def next_search(
     context: StepContext, trajectory: Trajectory, at: int, command: Callable[[Action, int], Command]
 ) -> Search | None:
-    """The search that ``choose`` is sure to make for action ``at``, if the browser may make it early."""
+    """The search that ``choose`` is sure to make for action ``at``, if the browser may make it
+    early.
+    """
     if at >= len(trajectory.actions):
         return None
     action = trajectory.actions[at]
@@ -194,7 +196,8 @@ class _Choosing:
         if isinstance(why, str):
             return Refusal(trajectory, "judged", expected, why)
         if why.cause == "elsewhere":
-            expected += f", on the page {templates.show(_path_of(self._context, trajectory, self._at) or '', values)}"
+            path = _path_of(self._context, trajectory, self._at) or ""
+            expected += f", on the page {templates.show(path, values)}"
         return Refusal(trajectory, why.cause, expected, why.reason)
 
     async def _by_element(self, group: list[Trajectory], *, patient: bool) -> Choice | Refusal:

@@ -87,7 +87,10 @@ class FlowContext:
 
 
 class StepContext:
-    """One step being run. ``own`` are its values, joined by what it reads and what its tools give."""
+    """One step being run.
+
+    ``own`` are its values, joined by what it reads and what its tools give.
+    """
 
     def __init__(
         self,

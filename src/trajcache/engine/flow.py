@@ -145,7 +145,10 @@ class FlowExecution:
         return result
 
     async def _interrupt(self, outer: StepContext, tried: set[str]) -> bool:
-        """Try each interruption, and say whether one acted. The agent gets one try per step at each."""
+        """Try each interruption, and say whether one acted.
+
+        The agent gets one try per step at each.
+        """
         flow = self.context
         for step in flow.settings.interruptions:
             own = await flow.values.bind(step.text, {}, flow.call)

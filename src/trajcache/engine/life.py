@@ -66,7 +66,7 @@ class Life:
         self._reads = self._writes and mode != "refresh"
 
     async def prepare(self) -> None:
-        """Read the playbook, which tells which values are passwords before anything reports them."""
+        """Read the playbook. It tells which values are passwords, before they are reported."""
         context = self._context
         if self._reads:
             self._known = await context.flow.lessons.trajectories(context.key)
@@ -238,7 +238,7 @@ class Life:
                 "not with an f-string; else run once in auto mode to learn this step"
             )
         if any(trajectory.actions[:1] == (Action("judge"),) for trajectory in self._known):
-            return "mark it Step(..., always_agent=True), or reword it as something that the page shows"
+            return "mark it Step(..., always_agent=True), or say what the page shows"
         how = (
             'run with mode="auto" and a model or an agent'
             if settings.mode == "cache-only"
@@ -253,7 +253,8 @@ class Life:
             if miss:
                 raise CacheMiss(miss)
             raise UsageError(
-                f'The step "{context.key.text}" needs an agent. Give CachedAgent a model= or an agent=.'
+                f'The step "{context.key.text}" needs an agent. Give CachedAgent a model= '
+                "or an agent=."
             )
         await context.browser.rest()
         refusal = replayed.refusal if replayed else None
@@ -304,7 +305,7 @@ class Life:
 
     @staticmethod
     def _was_pinned(replayed: Replayed | None) -> bool:
-        """Whether a check stopped at what it relied on, so that its expectation no longer applies."""
+        """Whether a check stopped at what it relied on, so its expectation no longer applies."""
         return (
             replayed is not None
             and replayed.trajectory.actions[replayed.number - 1].verb == "depends_on"
@@ -349,7 +350,8 @@ class Life:
             )
         if context.kind == "capture" and context.answer is None:
             raise StepFailed(
-                f'The agent left the capture "{context.instruction}" unanswered. It must call task.read.'
+                f'The agent left the capture "{context.instruction}" unanswered. It must '
+                "call task.read."
             )
 
     def _learn(self, notebook: Notebook, replayed: Replayed | None, done: int) -> Trajectory | None:
@@ -386,7 +388,7 @@ class Life:
         return trajectory
 
     def _may_end_here(self, replayed: Replayed) -> bool:
-        """Whether a replay that stopped is a trajectory of its own, when the agent added nothing."""
+        """Whether a stopped replay is a trajectory of its own, if the agent added nothing."""
         if not replayed.disappointed:
             # The built-in agent says so after looking. A host's may only have returned.
             return self._context.settings.agent is None

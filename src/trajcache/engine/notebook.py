@@ -113,7 +113,10 @@ class Notebook:
         )
 
     async def draft(self, move: Move, survey: Survey | None) -> Action:
-        """The action for a move, before its outcome is known. A survey of the past has no handle."""
+        """The action for a move, before its outcome is known.
+
+        A survey of the past has no handle.
+        """
         action = Action(
             move.verb, self.target_of(survey) if survey else None, native_dialog=move.native_dialog
         )
@@ -145,7 +148,8 @@ class Notebook:
             return evolve(action, argument=copied)
         if move.verb == "upload" and not sourced and self._context.settings.agent is None:
             raise ActionError("Only a file that the step or its values name can be uploaded.")
-        # An option is chosen, not made up: it needs a pin only where the choice was one of judgement.
+        # An option is chosen, not made up: it needs a pin only where the choice was one of
+        # judgement.
         is_data = self._sources.judged or re.search(r"\d", argument)
         self._made_up |= (
             move.verb == "select"
@@ -218,7 +222,7 @@ class Notebook:
         return argument
 
     def _address(self, address: str) -> str:
-        """An address on the app's own origin is kept without it, so that it holds on another host."""
+        """The app's own origin is left out, so that the address holds on another host."""
         context = self._context
         whole = [name for name, value in context.own.items() if value == address]
         if whole:
@@ -239,7 +243,10 @@ class Notebook:
         if given is None or isinstance(given, bool):
             return given
         if not isinstance(given, str | int | float | Secret):
-            self.flaw = f"a tool was given a {type(given).__name__}, and a playbook holds only text and numbers"
+            self.flaw = (
+                f"a tool was given a {type(given).__name__}, and a playbook holds only text "
+                "and numbers"
+            )
             return None
         self.admit(given)
         argument, sourced = self._sources.of_typed_text(
@@ -327,7 +334,9 @@ class Notebook:
             self.flaw = "one of its targets is known only by a secret or a time"
 
     def _pin_what_could_be_read(self) -> None:
-        """Rule 7: text with no source holds only for these values, and while these pages read the same."""
+        """Rule 7: text with no source holds only for these values, and while these pages read the
+        same.
+        """
         self._made_up = False
         self._pinned.update(self._context.given)
         for index, action in enumerate(self.actions[:-1]):
@@ -343,7 +352,9 @@ class Notebook:
                 self.actions[index] = evolve(self.actions[index], page_pin=pin)
         if self.is_kept:
             self._context.flow.warn(
-                f'In "{self._context.key.text}" the agent entered text that no value, instruction or '
-                "element gave it, so the step replays only while its values and page stay the same. "
+                f'In "{self._context.key.text}" the agent entered text that no value, '
+                "instruction or "
+                "element gave it, so the step replays only while its values and page "
+                "stay the same. "
                 "Pass that text as a value."
             )

@@ -85,6 +85,7 @@ class Origins:
         """``url`` is that of the frame typed into. A screen has none."""
         if url and origin_of(url) not in self._trusted and (self.first or origin_of(url)):
             raise ActionError(
-                f"A secret is typed only on {self.first}, and this is {origin_of(url) or 'a page with no origin'}. "
+                f"A secret is typed only on {self.first}, and this is "
+                f"{origin_of(url) or 'a page with no origin'}. "
                 "Add it to allowed_origins if it should have the secret."
             )

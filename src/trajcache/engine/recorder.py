@@ -39,7 +39,10 @@ _SLICE = 1.0
 
 
 class Recorder:
-    """One agent's work on one step. ``owed`` are the conditions of a check whose target was lost."""
+    """One agent's work on one step.
+
+    ``owed`` are the conditions of a check whose target was lost.
+    """
 
     def __init__(
         self, context: StepContext, notebook: Notebook, owed: Sequence[Condition] = ()
@@ -160,7 +163,10 @@ class Recorder:
         return found
 
     def _owed_for(self, asked: Condition) -> Condition | None:
-        """The recorded condition that this one stands for. Saying a replayed one again pays none."""
+        """The recorded condition that this one stands for.
+
+        Saying a replayed one again pays none.
+        """
 
         def is_asked(condition: Condition | None) -> bool:
             values = {name: reveal(value) for name, value in self._context.values.items()}

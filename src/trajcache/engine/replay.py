@@ -1,4 +1,7 @@
-"""Replaying a step. Trajectories that begin alike are followed together, and nothing starts over."""
+"""Replaying a step.
+
+Trajectories that begin alike are followed together, and nothing starts over.
+"""
 
 from __future__ import annotations
 
@@ -29,8 +32,8 @@ _QUIET = ("fill", "select", "set_checked")
 class Replayed:
     """How far a replay got. ``trajectory`` is the one that it finished, or stopped in.
 
-    ``done`` are the actions carried out. If the last one missed its outcome, it has the outcome that
-    it did have, and ``disappointed`` are the trajectories that expected another.
+    ``done`` are the actions carried out. If the last one missed its outcome, it has the outcome
+    that it did have, and ``disappointed`` are the trajectories that expected another.
     """
 
     trajectory: Trajectory
@@ -62,7 +65,8 @@ def stop_if_fate_is_unknown(context: StepContext, action: Action, effects: Effec
 def refuse_to_act_again(context: StepContext) -> None:
     if context.unknown_fate:
         raise OutcomeUnknown(
-            f'In the step "{context.instruction}", {context.unknown_fate}, so the app may or may not '
+            f'In the step "{context.instruction}", {context.unknown_fate}, so the app may '
+            "or may not "
             "have carried it out. Nothing was repeated. Look at the app before running this again."
         )
 
@@ -144,7 +148,7 @@ class Replay:
         return Refusal(self._live[0], cause, expected, found)
 
     def _command(self, action: Action, at: int) -> Command:
-        """The command for an action, looking out for whatever any trajectory expects to follow it."""
+        """The command for an action, looking out for what any trajectory expects of it."""
         expected = [t.actions[at].outcome for t in self._live if len(t.actions) > at]
         values = self._context.values
         texts = {

@@ -37,7 +37,10 @@ def _is_joined(left: str, right: str) -> bool:
 def _whole_words(
     texts: Iterable[str], text: str, *, any_case: bool = False
 ) -> list[tuple[int, int, str]]:
-    """Where ``texts`` stand in ``text`` as whole words, in order. Of two that overlap, the longer."""
+    """Where ``texts`` stand in ``text`` as whole words, in order.
+
+    Of two that overlap, the longer.
+    """
     lowered = text.lower()
     searched = lowered if any_case and len(lowered) == len(text) else text
     taken = bytearray(len(text))
@@ -72,7 +75,10 @@ def _reading(placeholder: Placeholder) -> tuple[str, str]:
 
 
 class Sources:
-    """What text in one step can have come from. ``ambiguous`` collects the names that are in doubt."""
+    """What text in one step can have come from.
+
+    ``ambiguous`` collects the names that are in doubt.
+    """
 
     def __init__(
         self,
@@ -227,7 +233,9 @@ class Sources:
     def _secret_named(
         self, typed: Value, secrets: Mapping[str, Secret], password: bool
     ) -> str | None:
-        """Of equal secrets: the very one given, else the step's own, else the one that suits the field."""
+        """Of equal secrets: the very one given, else the step's own, else the one that suits the
+        field.
+        """
         equal = [name for name, secret in secrets.items() if secret.reveal() == reveal(typed)]
         ranked = sorted(
             equal,
@@ -262,7 +270,10 @@ class Sources:
         return templates.join(parts), all(run in self._literal for run in re.findall(r"\d+", path))
 
     def of_path(self, url: str) -> str:
-        """A template for a URL's path. What the instruction or a value names in it must be there again."""
+        """A template for a URL's path.
+
+        What the instruction or a value names in it must be there again.
+        """
         data = [
             reveal(value)
             for value in (*self._own.values(), *self._known().values(), *self._secrets())

@@ -47,9 +47,10 @@ def _text(value: object) -> Value:
 class _Task(Generic[Done, Text, Seen, Acted]):
     """The verbs, once for both kinds of host.
 
-    A target is a Playwright locator, an element reference from ``observe()``, or a point ``(x, y)``.
-    A verb that cannot be done raises ``ActionError``, and the agent may try something else. Any
-    other error ends the step, even if the agent catches it. Returning means that the step is done.
+    A target is a Playwright locator, an element reference from ``observe()``, or a point ``(x,
+    y)``. A verb that cannot be done raises ``ActionError``, and the agent may try something else.
+    Any other error ends the step, even if the agent catches it. Returning means that the step is
+    done.
     """
 
     def __init__(
@@ -122,7 +123,10 @@ class _Task(Generic[Done, Text, Seen, Acted]):
         self._thought = thought
 
     def answer_dialog(self, accept: bool = True, text: str | None = None) -> None:
-        """Answer the native ``confirm`` or ``prompt`` that the next action opens. Else it is dismissed."""
+        """Answer the native ``confirm`` or ``prompt`` that the next action opens.
+
+        Else it is dismissed.
+        """
         self._answer = NativeDialog(accept, text=text)
 
     def observe(self, *, picture: bool = False, find: str | None = None) -> Seen:
@@ -216,15 +220,24 @@ class _Task(Generic[Done, Text, Seen, Acted]):
         return self._do("expect", target, expectation=expectation)
 
     def read(self, target: Any, part: str | None = None) -> Text:
-        """The target's text, or the ``part`` of it that is wanted. A capture's answer is its last read."""
+        """The target's text, or the ``part`` of it that is wanted.
+
+        A capture's answer is its last read.
+        """
         return cast("Text", self._run(self._value_of(Move("read", target, part))))
 
     def depends_on(self, target: Any) -> Done:
-        """Declare what a decision rested on. The step then replays only while that reads the same."""
+        """Declare what a decision rested on.
+
+        The step then replays only while that reads the same.
+        """
         return self._do("depends_on", target)
 
     def judge(self, answer: str) -> Done:
-        """Pass a check, or answer a capture, by judgement. Such a step needs the agent every time."""
+        """Pass a check, or answer a capture, by judgement.
+
+        Such a step needs the agent every time.
+        """
         return self._do("judge", text=answer)
 
     def call(self, tool: str | Callable[..., Any], /, **arguments: Any) -> Any:

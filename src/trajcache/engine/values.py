@@ -30,7 +30,8 @@ def as_value(name: str, given: object) -> Value:
         given = given.isoformat()
     if not isinstance(given, str | Number | os.PathLike | UUID):
         raise UsageError(
-            f"The value of {{{name}}} is {'None' if given is None else f'a {type(given).__name__}'}. "
+            f"The value of {{{name}}} is "
+            f"{'None' if given is None else f'a {type(given).__name__}'}. "
             "Give text, a number, a date, a path or a Secret; for a list, use for_each."
         )
     text = str(given)
@@ -52,7 +53,8 @@ class FlowValues:
         if f"@{name}" not in self.made:
             if name not in self._macros:
                 raise MissingValue(
-                    f"{{@{name}}} is not a macro. The macros are {', '.join(sorted(self._macros))}; "
+                    f"{{@{name}}} is not a macro. The macros are "
+                    f"{', '.join(sorted(self._macros))}; "
                     "add your own with macros={'name': function}."
                 )
             maker = self._macros[name]
@@ -104,5 +106,8 @@ class FlowValues:
         elif close := difflib.get_close_matches(name, list(given), 1):
             advice = f"It was given {close[0]}=: is one of the two misspelled?"
         else:
-            advice = f"Pass it as {name.lstrip('^')}=..., or write {{{{{name}}}}} for the braces themselves."
+            advice = (
+                f"Pass it as {name.lstrip('^')}=..., or write {{{{{name}}}}} for the braces "
+                "themselves."
+            )
         raise MissingValue(f'The step "{template}" has no value for {{{name}}}. {advice}')

@@ -16,7 +16,7 @@ let watching = null;
 export function stopWatching() {
   watching?.abort();
   watching = null;
-  unwatchTimers(1);
+  unwatchTimers();
 }
 
 /** The key that an event presses, in Playwright's spelling, or "" if it only edits a field's text. */
@@ -41,7 +41,7 @@ export function startWatching(binding, terms) {
     forget();
     const surveyed = el && { ...survey(el, { verb, terms, condition: undefined }), page_text: pageText() };
     const seen = { verb, survey: surveyed, before: stateOfPage(), origin };
-    watchTimers();
+    watchTimers(1);
     return seen;
   };
   const on = (type, handle) => {
