@@ -64,6 +64,10 @@ def test_a_failed_step_is_caught(agent):
 @pytest.mark.cached_agent_args(mode="sometimes")
 def test_with_a_wrong_argument(cached_agent):
     pass
+
+@pytest.mark.cached_agent_args(playbooks="unwritable")
+def test_whose_playbooks_cannot_be_written(agent):
+    pass
 """
 
 
@@ -116,30 +120,20 @@ def test_a_suite_learns_under_xdist_then_replays_from_read_only_playbooks(pytest
 def test_only_a_test_that_passes_from_setup_to_teardown_saves_anything(pytester, run_suite):
     pytester.makepyfile(test_endings=ENDINGS)
     pytester.makepyprojecttoml('[tool.trajcache]\nmodel = "anthropic:scripted"\nruns = "kept"')
+    (pytester.mkdir("unwritable") / ".lock").write_text("no folder can be made here")
 
     ended = run_suite()
 
-    ended.assert_outcomes(passed=2, failed=1, skipped=2, errors=2)
-    ended.stdout.fnmatch_lines(["trajcache: mode is one of *"])
+    ended.assert_outcomes(passed=3, failed=1, skipped=2, errors=2)
+    ended.stdout.fnmatch_lines(["trajcache: mode is one of *", "trajcache: * was not saved: *"])
     assert statuses(pytester.path / "playbooks") == {}
     (run,) = RunStore(pytester.path / "kept").search()
     assert [result.status for result in run.results] == (
-        "FAILED BROKEN SKIPPED SKIPPED WARNING BROKEN".split()
+        "FAILED BROKEN SKIPPED SKIPPED WARNING BROKEN PASSED".split()
     )
     assert "something else" in run.results[0].reason
     files = [file for file in run.folder.rglob("*") if file.is_file()]
     assert not any(b"hunter22" in file.read_bytes() for file in files)
-
-
-def test_a_folder_that_cannot_be_written_fails_no_test(pytester, run_suite):
-    pytester.makepyfile(test_shop=ADDING)
-    (pytester.path / "playbooks").mkdir()
-    (pytester.path / "playbooks" / ".lock").write_text("no folder can be made here")
-
-    ended = run_suite("--trajcache-model=anthropic:scripted", "-k", "Acme")
-
-    ended.assert_outcomes(passed=1)
-    ended.stdout.fnmatch_lines(["trajcache: The playbook of * was not saved: *"])
 
 
 def test_the_plugin_loads_and_writes_nothing_until_it_is_used(pytester):
