@@ -22,6 +22,7 @@ from trajcache.core.wording import say_action, say_target
 from trajcache.detectors import detector_name, judge, wants_screenshot
 from trajcache.engine import points
 from trajcache.engine.context import StepContext
+from trajcache.engine.pixels_only import PixelsOnly
 
 _PIN_PATIENCE = 1.0
 """Seconds for which a page that reads differently may still be filling in."""
@@ -292,6 +293,12 @@ class _Choosing:
         here = [t for t in group if self._is_here(t, url)]
         if not here:
             return self._refuse(group[0], NotFound("elsewhere", f"the page is {path_of(url)}"))
+        if isinstance(context.browser, PixelsOnly):
+            # A host's backend may know that it is not ready, or that the action is not for it.
+            wanted = tuple(Wanted(trajectory.actions[self._at]) for trajectory in here)
+            found = await context.browser.locate(Search(wanted, timeout=context.timeout * patient))
+            if isinstance(found, NotFound):
+                return self._refuse(here[found.index], found)
         comparisons = []
         for trajectory in here:
             snapshot = trajectory.actions[self._at].pre_check_snapshot or Snapshot()

@@ -2,7 +2,7 @@
 () => {
   const listening = new AbortController();
   const options = { capture: true, signal: listening.signal };
-  const picker = { element: null, selection: "", stop };
+  const picker = { element: null, selection: '', stop };
   let highlight = null;
   let pending = 0;
 
@@ -19,27 +19,27 @@
   }
 
   addEventListener(
-    "pointermove",
-    (event) => {
+    'pointermove',
+    event => {
       highlight?.cancel();
       // An animation shows the choice and leaves the document as it is.
-      const look = { outline: "2px solid #d6336c", outlineOffset: "-2px" };
-      highlight = event.composedPath()[0].animate?.([look, look], { fill: "forwards" });
+      const look = { outline: '2px solid #d6336c', outlineOffset: '-2px' };
+      highlight = event.composedPath()[0].animate?.([look, look], { fill: 'forwards' });
     },
     options,
   );
 
-  for (const type of ["pointerdown", "mousedown", "pointerup", "mouseup", "click", "dblclick"]) {
+  for (const type of ['pointerdown', 'mousedown', 'pointerup', 'mouseup', 'click', 'dblclick']) {
     addEventListener(
       type,
-      (event) => {
+      event => {
         event.stopImmediatePropagation();
         const target = event.composedPath()[0];
         // Elsewhere the button going down is left alone, so that a drag can select text.
-        if (type === "click" || target.closest?.("select")) event.preventDefault();
-        if (type === "pointerdown") clearTimeout(pending);
+        if (type === 'click' || target.closest?.('select')) event.preventDefault();
+        if (type === 'pointerdown') clearTimeout(pending);
         // A disabled control gets pointer events, but no click.
-        if (type !== "pointerup") return;
+        if (type !== 'pointerup') return;
         // A second click may yet select a word.
         pending = setTimeout(pick, 400, target);
       },
