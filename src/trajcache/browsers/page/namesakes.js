@@ -26,7 +26,7 @@ import { READABLE, elementsNear, holdsData, isBareRow, labellingOf } from './rea
 import { ROW, holdsRows } from './rows.js';
 import { NAMING, SPOKEN, WHOLE_PAGE } from './scope.js';
 import { openDialog } from './sections.js';
-import { CELL } from './tables.js';
+import { CELL, TABLE_ROW, columnOf } from './tables.js';
 import { anchorsIn, isByHand, isRead } from './targets.js';
 import { BUTTON, HEADING, INPUT, textOf } from './text.js';
 import { ANY_TEXT, equalTo, foldName, keysOf, quickTestFor, tidy } from './words.js';
@@ -111,15 +111,27 @@ export function restsOnHint(target) {
   return !target.name && !isKnownAnyway && !isRanked(target);
 }
 
+/** The elements whose text may be `pattern`; or, as it may be split among several, a word of it. */
+function likeliestHoldersOf(pattern, scope) {
+  const mayBeIt = quickTestFor(pattern);
+  const holders = scope.holdersOfText(bestKeyOf(pattern));
+  const whole = holders.filter(holder => mayBeIt((closest(holder, CELL) ?? holder).textContent));
+  return whole.length ? whole : holders;
+}
+
 function readablesLike(target, scope) {
   const { kind, name } = target;
   if (kind === 'page') return [document.body];
   if (kind === 'dialog') return [openDialog()].filter(Boolean);
   if (restsOnHint(target)) return hinted(target, scope);
   const [row] = anchorsIn(target, 'row');
-  const inItsRow = () => (row ? elementsNear(scope.holdersOfText(bestKeyOf(row.text)), 6) : []);
+  const holders = row ? likeliestHoldersOf(row.text, scope) : [];
+  const inItsRow = () => elementsNear(holders, 6);
+  const isInATable = holder => !!columnOf(holder) && !!closest(holder, TABLE_ROW);
+  if (kind === 'cell' && name && holders.length && holders.every(isInATable)) return scope.all(CELL);
   if (isRanked(target)) return [...hinted(target, scope), ...inItsRow()];
-  if (name && !/^(list|table|region)$/.test(kind)) {
+  const isKnownByLabel = isByHand(target) ? /^(text|cell)$/.test(kind) : !/^(list|table|region)$/.test(kind);
+  if (name && isKnownByLabel) {
     const marked = scope.all(`${CELL},[aria-label],[aria-labelledby],output,${READABLE[kind] ?? 'output'}`);
     return [
       ...marked,
