@@ -11,6 +11,8 @@ SECTIONS = {
     "heading": f"<h3>{{}}</h3><p>{CITY}</p>",
     "bold line": f"<b>{{}}</b><br>{CITY}<br>",
     "plain line": f"<div><div>{{}}</div><div>{CITY}</div></div>",
+    "bold labels": "<div><div style=font-weight:bold>{}</div><p><b>City</b><br><input*></p></div>",
+    "definitions": "<div><b>{}</b><dl><dt>City<dd><input*></dl></div>",
     "table row": "<tr><th colspan=2>{}<tr><td>City<td><input*>",
     "aria": f"<section aria-label='{{}}'>{CITY}</section>",
     "summary": f"<details open><summary>{{}}</summary>{CITY}</details>",

@@ -175,7 +175,7 @@ function whyUnanchored(anchor, el, target) {
   if (anchor.part === 'row') return `no row with ${it} reads ${text}`;
   if (anchor.part === 'near') return `the page with ${it} does not show ${text}`;
   if (anchor.part !== 'section') return `${it} is not in the ${anchor.part} ${text}`;
-  const [title] = sectionsOf(el);
+  const title = sectionsOf(el).find(each => foldName(each.text) !== foldName(target.name ?? ''));
   return `${it} is ${title ? `under ${quoted(title.text)}, ` : ''}not under ${text}`;
 }
 

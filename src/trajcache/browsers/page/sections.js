@@ -121,7 +121,8 @@ function styledTitleIn(node) {
     pathUpTo(piece.el, box).some(up => classed(up, /^(title|heading|header)$/i));
   const [next] = nodesBeside(node, 1, 1);
   const hasItsLine = !next || next.localName === 'br' || !isSideBySide(node, next);
-  return standsOut && hasItsLine ? titleFrom(piece.el, piece.text, 'looks', BELOW_HEADINGS + 1 / size) : null;
+  const level = BELOW_HEADINGS + Number(node.localName === 'dt') + 1 / size;
+  return standsOut && hasItsLine ? titleFrom(piece.el, piece.text, 'looks', level) : null;
 }
 
 function titlesIn(node) {
@@ -197,7 +198,11 @@ export const sectionsOf = remembered(el => {
   const dialog = dialogOf(el);
   // A nearer title of the same rank has ended the section that a farther one began.
   const isEnded = title =>
-    found.some(near => (title.by === 'looks' ? near.level === title.level : near.level <= title.level));
+    found.some(near =>
+      title.by === 'looks'
+        ? near.level === title.level && looksLike(near.el, title.el)
+        : near.level <= title.level,
+    );
   for (const branch of lineage(el)) {
     const box = parentOf(branch);
     if (!box || branch === dialog || branch === document.body) break;
