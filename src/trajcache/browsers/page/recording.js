@@ -13,13 +13,13 @@ import {
 } from './controls.js';
 import { describe, listAround, namesItsRow, openedText } from './describe.js';
 import { rowPiecesOf } from './anchors.js';
-import { revealerOf } from './find.js';
+import { find, revealerOf } from './find.js';
 import { editorOf, roleName, wantsKeys } from './input.js';
 import { labelOf, readKindOf } from './readables.js';
 import { referenceTo } from './references.js';
 import { dialogOf, isMessage, openDialog, sectionsOf } from './sections.js';
 import { columnOf } from './tables.js';
-import { CONTROL, INPUT, everyPieceOf, readingOf } from './text.js';
+import { CONTROL, HEADING, INPUT, everyPieceOf, readingOf } from './text.js';
 import { TIMES, containing, isWordy, tidy } from './words.js';
 
 /** The control at a point, or null where only pixels tell what is there. */
@@ -38,6 +38,18 @@ export function controlAt(x, y) {
 export function keyTarget() {
   const el = focused();
   return el && el !== document.body && presenceOf(el) !== HIDDEN ? el : (openDialog() ?? document.body);
+}
+
+/** A box with nothing to tell it by may be the only one of its kind after a heading. */
+function underItsHeading(described) {
+  const { el } = described;
+  const heading = [...el.parentNode.children].find(each => each.matches(HEADING));
+  const hint = heading && `${heading.localName} ~ ${CSS.escape(el.localName)}`;
+  const target = { ...described.target, among: undefined, position: undefined, hint, exact: true };
+  const found = heading ? find(target) : [];
+  return found.length === 1 && found[0] === el
+    ? { ...described, target, alternatives: undefined }
+    : described;
 }
 
 /**
@@ -94,8 +106,13 @@ function expectation(start, terms, condition) {
     (closest(start, 'li,tr,[role=row],[role=listitem]') || !described.target || described.target.among)
   ) {
     described = describe(list, asked, 'text');
-  } else if (!described.target || (described.target.among && !list && !terms.judged))
-    described = describe(dialogOf(start) ?? document.body, asked, 'text');
+  } else if (!described.target || (described.target.among && !list && !terms.judged)) {
+    // A lone text is looked for anywhere. A list must stay the list, or a help text could answer for it.
+    const isBox = described.target && everyPieceOf(start).length > 3;
+    described = isBox
+      ? underItsHeading(described)
+      : describe(dialogOf(start) ?? document.body, asked, 'text');
+  }
   const exactly =
     !condition.absent && shows(described.el, expected) && evaluate(start, { test, expected }).held;
   return {
