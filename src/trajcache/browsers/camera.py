@@ -11,6 +11,8 @@ from trajcache.browsers.tabs import Tabs
 from trajcache.browsers.wire import PlaywrightError, result_of
 from trajcache.core.elements import Reveals
 
+FRAME_SCALE = 0.5
+"""The size of screencast frames. Encoding them at full size would double a replay's time."""
 _PAINT = 0.1
 """Seconds that a screencast frame may lag behind the page."""
 
@@ -55,6 +57,9 @@ class Camera:
             return None
         return bytes(shot)
 
+    def scale_of(self, picture: bytes) -> float:
+        return FRAME_SCALE if picture is self._frame else 1.0
+
     async def close(self) -> None:
         page, self._filming, self._frame = self._filming, None, None
         if page and not page.is_closed():
@@ -77,10 +82,12 @@ class Camera:
         if page is self._filming or page is self._refused:
             return
         await self.close()
+        if page.viewport_size is None:
+            self._refused = page
+            return
+        size = {side: round(length * FRAME_SCALE) for side, length in page.viewport_size.items()}
         try:
-            await result_of(
-                page.screencast.start(on_frame=self._on_frame, quality=50, size=page.viewport_size)
-            )
+            await result_of(page.screencast.start(on_frame=self._on_frame, quality=50, size=size))
         except PlaywrightError:
             # The host has a screencast of its own.
             self._refused = page

@@ -21,6 +21,7 @@ from trajcache.core.actions import Condition, Target, Verb
 from trajcache.core.browser import Command, Found, NotFound, Observation, Search
 from trajcache.core.elements import Effects, Reveals, Survey, Terms, Watched
 from trajcache.core.errors import ActionError, BrowserError
+from trajcache.core.pictures import Picture
 from trajcache.core.secrets import Value
 
 _LOAD_PATIENCE = 30.0
@@ -200,11 +201,12 @@ class PlaywrightBrowser:
 
     async def picture(
         self, quality: Literal["exact", "fresh", "any"], reveals: Reveals | None
-    ) -> bytes | None:
-        return await self._camera.picture(quality, reveals)
+    ) -> Picture | None:
+        data = await self._camera.picture(quality, reveals)
+        return Picture.of(data, self._camera.scale_of(data)) if data else None
 
     async def screenshot(self) -> bytes:
-        if (picture := await self.picture("exact", None)) is None:
+        if (picture := await self._camera.picture("exact", None)) is None:
             raise BrowserError("The page could not be photographed.")
         return picture
 

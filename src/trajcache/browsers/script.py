@@ -96,11 +96,11 @@ class Script:
 
     async def leave(self) -> None:
         """Take the script out of every document, present and to come."""
-        for page, registration in self._staying.items():
-            if not page.is_closed():
-                self._visited.add(page.main_frame)
-                await self._wire.undo(registration)
-        await self.tell_all("dispose")
+        staying = {page: each for page, each in self._staying.items() if not page.is_closed()}
+        self._visited.update(page.main_frame for page in staying)
+        await self.tell_all(
+            "dispose", *(self._wire.method(each, "close")() for each in staying.values())
+        )
         await self._devtools.close()
         self._staying.clear()
         self._installed.clear()
@@ -198,16 +198,16 @@ class Script:
         handle = await result_of(frame.evaluate_handle(expression(install=False), arguments))
         return handle.as_element()
 
-    async def tell_all(self, op: str) -> None:
+    async def tell_all(self, op: str, *first: Coroutine[Any, Any, Any]) -> None:
         """Send ``op`` to each document that has the script, if it is still there and answers."""
         frames = [frame for frame in self._visited if not frame.is_detached()]
         message = self.encode(op, {})
         calls = [
             self._evaluate(frame, message, False) for frame in frames if not frame.page.is_closed()
         ]
-        if calls:
+        if calls or first:
             with suppress(PlaywrightError, TimeoutError):
-                await self._wire.together(*calls, seconds=1)
+                await self._wire.together(*first, *calls, seconds=1)
 
 
 def _explained(frame: Any, error: BaseException | None) -> BaseException:

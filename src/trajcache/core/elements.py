@@ -9,7 +9,7 @@ from attrs import field, frozen
 
 from trajcache.core.actions import Condition, Target, Verb
 from trajcache.core.browser import Command, Found, NotFound, Observation, Search
-from trajcache.core.pictures import Point
+from trajcache.core.pictures import Picture, Point
 
 
 @frozen
@@ -166,7 +166,7 @@ class ElementBrowser(Protocol):
 
     async def picture(
         self, quality: Literal["exact", "fresh", "any"], reveals: Reveals | None
-    ) -> bytes | None:
+    ) -> Picture | None:
         """The screen as a PNG, as a JPEG, or as last painted. None while a secret is legible."""
 
     async def structure(self) -> str | None:

@@ -370,7 +370,14 @@ class _Choosing:
             step=context.key.text,
             action=action,
             recorded=action.pre_check_snapshot or Snapshot(),
-            current=mask(Snapshot(found.url, found.title, picture, coordinates=found.point)),
+            current=mask(
+                Snapshot(
+                    found.url,
+                    found.title,
+                    picture,
+                    coordinates=picture.place_of(found.point) if picture else found.point,
+                )
+            ),
             values={
                 name: mask(str(value)) for name, value in context.values.items() if name in used
             },

@@ -70,12 +70,12 @@ class FlowContext:
 
     async def picture(self, quality: Literal["exact", "fresh", "any"]) -> Picture | None:
         """None while a secret is legible."""
-        data = await self.browser.picture(
-            quality, self.redactor.finds if len(self.redactor) else None
-        )
-        if data and self.typing.has_secrets:
-            data = await self.call(self.typing.without_secrets, data)
-        return Picture.of(data) if data else None
+        reveals = self.redactor.finds if len(self.redactor) else None
+        if not self.typing.has_secrets:
+            return await self.browser.picture(quality, reveals)
+        picture = await self.browser.picture("fresh" if quality == "any" else quality, reveals)
+        data = picture.read() if picture else None
+        return Picture.of(await self.call(self.typing.without_secrets, data)) if data else None
 
     async def evidence(self, quality: Literal["fresh", "any"] = "any") -> Picture | None:
         """A picture for the run, if one is kept."""
@@ -223,6 +223,6 @@ class StepContext:
                     url=found.url if found else "",
                     thought=templates.show(snapshot.last_agent_thought, values) if snapshot else "",
                     picture=picture if self.settings.evidence and self.settings.pictures else None,
-                    point=found.point if found else None,
+                    point=found and (picture.place_of(found.point) if picture else found.point),
                 )
             )

@@ -14,7 +14,7 @@ from trajcache.core.browser import Browser, Command, Found, NotFound, Observatio
 from trajcache.core.calls import Caller
 from trajcache.core.elements import Effects, Reveals, Survey, Terms
 from trajcache.core.errors import ActionError
-from trajcache.core.pictures import Point
+from trajcache.core.pictures import Picture, Point
 
 _UNREAD = "a screen"
 """Stands for the screen's text, so that an action with made-up text gets its pin (rule 7)."""
@@ -61,8 +61,8 @@ class PixelsOnly:
 
     async def picture(
         self, quality: Literal["exact", "fresh", "any"], reveals: Reveals | None
-    ) -> bytes | None:
-        return await self._call(self.page.screenshot)
+    ) -> Picture | None:
+        return Picture.of(await self._call(self.page.screenshot))
 
     async def structure(self) -> str | None:
         return None

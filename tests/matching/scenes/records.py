@@ -163,7 +163,8 @@ class Records(Scene):
 
         grid = f"display:grid;grid-template-columns:repeat({len(headers)},auto)"
         wide = ' style="width:100px"'
-        shadow = f"<x-row style='display:block'><template shadowrootmode=open><div{_FLEX}>"
+        icons = "<style>.fa::before{content:'■'}</style>"
+        shadow = f"<x-row style='display:block'><template shadowrootmode=open>{icons}<div{_FLEX}>"
         layouts = {
             "table": f"<table{own}><thead><tr>{head('<th>')}<tbody>{rows('<tr>', 'td')}</table>",
             "old table": f"<table{own}><tr>{head('<td><b>', '</b>')}{rows('<tr>', 'td')}</table>",

@@ -170,7 +170,7 @@ function readNameTest(target, equal) {
   return el => {
     if (!target.name || (isByHand(target) && equal(textOf(el)))) return true;
     const label = labellingOf(el);
-    if (isByHand(target)) return label.by !== 'order' && equal(label.text);
+    if (isByHand(target)) return target.kind !== 'heading' && label.by !== 'order' && equal(label.text);
     return (
       (mayGuess || label.by !== 'order') &&
       hasLabelInside === (label.by === 'inside') &&
