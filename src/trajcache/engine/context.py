@@ -213,6 +213,7 @@ class StepContext:
         self.flow.typing.note(action)
         if self.flow.is_heard:
             values, snapshot = self.values, action.pre_check_snapshot
+            point = found.point if found else None
             self.flow.emit(
                 ActionPerformed(
                     self.actions,
@@ -223,6 +224,6 @@ class StepContext:
                     url=found.url if found else "",
                     thought=templates.show(snapshot.last_agent_thought, values) if snapshot else "",
                     picture=picture if self.settings.evidence and self.settings.pictures else None,
-                    point=found and (picture.place_of(found.point) if picture else found.point),
+                    point=picture.place_of(point) if picture else point,
                 )
             )
