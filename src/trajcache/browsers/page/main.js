@@ -32,6 +32,7 @@ import { startWatching, stopWatching } from './watching.js';
 
 const KEY = Symbol.for('trajcache');
 const installed = new AbortController();
+let rests = 0;
 
 /** Gets the found element ready for input, and notes the state that the action starts from. */
 function ready({ handle, target, verb, text, timers, watch, typed }) {
@@ -77,18 +78,21 @@ async function afterwards({ handle, verb, text, watch, target, brisk }, state) {
 }
 
 /** After input that plainly did its work and nothing more, looks for the next target in the same call. */
-async function lookAhead(result, { ahead }) {
+async function lookAhead(result, { ahead }, began) {
   const { delivery, held, after } = result;
   const isQuiet =
     !after.leaving && after.url === ahead?.url && after.errors.every(text => ahead.errors.includes(text));
-  if (delivery !== 'delivered' || !held || !isQuiet) return result;
+  if (delivery !== 'delivered' || !held || !isQuiet || rests !== began) return result;
   return { ...result, ahead: await operations.locate({ wanted: [ahead.want], wait: 0, first: true }) };
 }
 
 const operations = {
   async locate(args) {
     release();
+    const began = rests;
     const result = await locate(args);
+    // Python may have been cancelled meanwhile, and a guard put up now would never be taken down.
+    if (rests !== began) return { cause: 'moved' };
     const want = args.wanted[result.index];
     if (!result.handle || !want.prepare) return result;
     return {
@@ -101,20 +105,21 @@ const operations = {
   prepare: args => guarded(args, args.target),
   /** What became of the input. It is called before the input is sent, and waits for it. */
   async confirm(args) {
-    const mine = guard;
+    const [mine, began] = [guard, rests];
     if (mine && args.wait) {
       const seen = await Promise.race([mine.done.then(() => true), sleep(args.wait)]);
       if (!seen || mine.state === 'cancelled') return { delivery: 'pending' };
     }
     const result = await afterwards(args, mine?.state ?? 'delivered');
     if (guard === mine) release();
-    return lookAhead(result, args);
+    return lookAhead(result, args, began);
   },
   assign(args) {
     const el = elementNamed(args.handle);
     if (!el || resolve(args.target).el !== el) return { delivery: 'cancelled' };
     assign(el, args.text);
-    return afterwards(args, 'delivered').then(result => lookAhead(result, args));
+    const began = rests;
+    return afterwards(args, 'delivered').then(result => lookAhead(result, args, began));
   },
   readBack: args => nextChange(40).then(() => afterwards(args, 'delivered')),
   /** The page's state, once it has loaded and what is queued has run. */
@@ -133,6 +138,7 @@ const operations = {
     return { ...stateOfPage(watch), loading: !isLoaded };
   },
   rest() {
+    rests++;
     release();
     unwatchTimers();
   },
