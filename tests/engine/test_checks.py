@@ -34,6 +34,27 @@ def test_a_check_that_no_longer_holds_fails_and_the_agent_is_not_asked(bench, ag
         bench.hurried(listing(*others), step, never, kind="check", name="Ann Lee")
 
 
+@pytest.mark.parametrize(
+    "item", ["<li><i>#{}</i> <i>Oslo</i> <i>Open</i>", "<i>#{}</i> <i>Oslo</i> <i>Open</i><br>"]
+)
+@pytest.mark.parametrize("others", [("1001-B", "1002"), ("1002", "1003")])
+def test_a_number_in_a_help_text_or_a_longer_code_is_not_the_item(bench, item, others):
+    def page(*numbers):
+        tag = "ul" if item.startswith("<li") else "div"
+        return f"<h1>Orders</h1><{tag}>{''.join(map(item.format, numbers))}</{tag}>"
+
+    step = "The list shows order 1001"
+    bench.run(
+        page("1000", "1001"),
+        step,
+        lambda task: task.expect(task.page.get_by_text("#1001"), "1001"),
+        kind="check",
+    )
+    assert bench.run(page("1001", "1005"), step, kind="check").checks == 1
+    with pytest.raises((CheckFailed, CacheMiss)):
+        bench.hurried("<p>Such as <b>1001</b></p>" + page(*others), step, kind="check")
+
+
 def test_a_cell_is_known_by_its_row_and_column_and_not_by_what_it_says(bench):
     def table(*rows):
         return "<table><tr><th>No<th>Status<th>Was" + "".join(

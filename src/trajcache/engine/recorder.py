@@ -206,7 +206,9 @@ class Recorder:
                 found: Found | NotFound = Found(point=survey.point, url=survey.url)
                 break
             condition = survey.condition or asked
-            own_text = notebook.expected_text(condition) if asked.test == "visible" else template
+            own_text = (
+                notebook.expected_text(condition) if condition.expected != expected else template
+            )
             target = None if asked.test == "url" else notebook.target_of(survey)
             action = Action(
                 "expect", target, condition=owed or evolve(condition, expected=own_text)

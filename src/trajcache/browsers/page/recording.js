@@ -1,5 +1,5 @@
 // What a recording asks about the element that an agent pointed at.
-import { HIDDEN, boxOf, closest, elementAt, focused, presenceOf, rootsOf } from './dom.js';
+import { HIDDEN, boxOf, closest, elementAt, focused, lineage, presenceOf, rootsOf } from './dom.js';
 import { evaluate, shows } from './conditions.js';
 import {
   ariaName,
@@ -19,7 +19,7 @@ import { labelOf, readKindOf } from './readables.js';
 import { referenceTo } from './references.js';
 import { dialogOf, isMessage, openDialog, sectionsOf } from './sections.js';
 import { columnOf } from './tables.js';
-import { CONTROL, HEADING, INPUT, everyPieceOf, readingOf } from './text.js';
+import { CONTROL, HEADING, INPUT, everyPieceOf, piecesOf, readingOf } from './text.js';
 import { TIMES, containing, isWordy, tidy } from './words.js';
 
 /** The control at a point, or null where only pixels tell what is there. */
@@ -108,11 +108,16 @@ function expectation(start, terms, condition) {
     described = describe(list, asked, 'text');
   } else if (!described.target || (described.target.among && !list && !terms.judged)) {
     // A lone text is looked for anywhere. A list must stay the list, or a help text could answer for it.
-    const isBox = described.target && everyPieceOf(start).length > 3;
-    described = isBox
-      ? underItsHeading(described)
-      : describe(dialogOf(start) ?? document.body, asked, 'text');
+    const box = lineage(start).find(each => piecesOf(each).length > 3);
+    const isList = box === start || (box && !box.matches('body,html,main') && !box.querySelector('h1'));
+    described = describe(isList ? box : (dialogOf(start) ?? document.body), asked, 'text');
+    if (described.target?.among) described = underItsHeading(described);
+    if (!described.target) described = describe(document.body, asked, 'text');
   }
+  // "#1001" is the whole of what was expected, and "#1001-B" is not.
+  const numbered =
+    !condition.absent && piecesOf(start).find(piece => piece.text.replace(/^[#№]\s?/, '') === expected);
+  if (numbered) expected = numbered.text;
   const exactly =
     !condition.absent && shows(described.el, expected) && evaluate(start, { test, expected }).held;
   return {
