@@ -138,6 +138,15 @@ function isAccessibleName(el) {
   );
 }
 
+/** A form's titled group is a section, however like a row it looks: all of its fields are under that title. */
+function underItsTitle(el, target) {
+  const isTitle = anchor => anchor.part === 'row' && anchor.text === target.within;
+  if (!target?.name || target.among || !el.matches(INPUT) || !target.anchors?.some(isTitle)) return target;
+  const anchors = target.anchors.map(each => (isTitle(each) ? { part: 'section', text: each.text } : each));
+  const found = find({ ...target, anchors });
+  return found.length === 1 && found[0] === el ? { ...target, anchors } : target;
+}
+
 /** A description of `start` for `verb`, and the facts about it that a recording needs. */
 export function survey(start, { verb, terms, condition }) {
   const looking = /^(expect|read|depends_on)$/.test(verb);
@@ -154,7 +163,8 @@ export function survey(start, { verb, terms, condition }) {
   const described = condition
     ? expectation(start, terms, condition)
     : describe(start, terms, looking || verb === 'scroll' || start.matches('body,html') ? 'text' : '');
-  const { el, target } = described;
+  const { el } = described;
+  const target = underItsTitle(el, described.target);
   const editor = editorOf(el);
   return {
     ...described,
