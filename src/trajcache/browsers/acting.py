@@ -10,9 +10,9 @@ from typing import Any
 from trajcache.browsers.locating import Ahead, Handle, preparation, want_of
 from trajcache.browsers.script import Answer, DocumentReplaced
 from trajcache.browsers.tabs import Tabs
-from trajcache.browsers.wire import PlaywrightError, first_line, result_of
+from trajcache.browsers.wire import PlaywrightError, result_of
 from trajcache.core.browser import Command
-from trajcache.core.errors import ActionError, BrowserError, NotDelivered
+from trajcache.core.errors import ActionError, BrowserError, NotDelivered, first_line
 
 _CONFIRM_MS = 200
 _READ_BACK = 0.5

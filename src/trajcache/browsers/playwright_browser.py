@@ -16,11 +16,11 @@ from trajcache.browsers.settling import Settling
 from trajcache.browsers.surveying import Surveyor
 from trajcache.browsers.tabs import Tabs
 from trajcache.browsers.watching import Watcher
-from trajcache.browsers.wire import PlaywrightError, first_line, result_of
+from trajcache.browsers.wire import PlaywrightError, result_of
 from trajcache.core.actions import Condition, Target, Verb
 from trajcache.core.browser import Command, Found, NotFound, Observation, Search
 from trajcache.core.elements import Effects, Reveals, Survey, Terms, Watched
-from trajcache.core.errors import ActionError, BrowserError
+from trajcache.core.errors import ActionError, BrowserError, first_line
 from trajcache.core.pictures import Picture
 from trajcache.core.secrets import Value
 

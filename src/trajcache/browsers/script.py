@@ -13,8 +13,8 @@ from typing import Any
 from attrs import frozen
 
 from trajcache.browsers.devtools import DevTools
-from trajcache.browsers.wire import PlaywrightError, Wire, first_line, result_of
-from trajcache.core.errors import BrowserError
+from trajcache.browsers.wire import PlaywrightError, Wire, result_of
+from trajcache.core.errors import BrowserError, first_line
 
 _IMPORT = re.compile(
     r"^import .* from '\./(\w+)\.js';$|^import \{[^}]*\} from '\./(\w+)\.js';$", re.M

@@ -13,10 +13,10 @@ from trajcache.browsers.frames import placement
 from trajcache.browsers.locating import Handle
 from trajcache.browsers.script import Answer, DocumentReplaced, gone
 from trajcache.browsers.tabs import Tabs
-from trajcache.browsers.wire import PlaywrightError, first_line, is_playwright, result_of
+from trajcache.browsers.wire import PlaywrightError, is_playwright, result_of
 from trajcache.core.actions import Anchor, Condition, Target, Verb
 from trajcache.core.elements import Survey, Terms
-from trajcache.core.errors import ActionError, TargetMissing
+from trajcache.core.errors import ActionError, TargetMissing, first_line
 from trajcache.core.pictures import Point
 
 _REFERENCE = re.compile(r"\[?(?:f(\d+))?(e\d+)\]?")

@@ -17,7 +17,7 @@ from playwright import async_api
 from playwright.async_api import Error as PlaywrightError
 from playwright.async_api import _generated
 
-__all__ = ["PlaywrightError", "Wire", "first_line", "is_playwright", "result_of"]
+__all__ = ["PlaywrightError", "Wire", "is_playwright", "result_of"]
 
 T = TypeVar("T")
 
@@ -28,10 +28,6 @@ def is_playwright(thing: object, kind: str) -> bool:
         cls.__name__ == kind and cls.__module__.startswith("playwright.")
         for cls in type(thing).__mro__
     )
-
-
-def first_line(error: BaseException) -> str:
-    return str(error).strip().partition("\n")[0]
 
 
 async def result_of(result: T | Awaitable[T]) -> T:

@@ -123,3 +123,9 @@ class ModelError(TrajcacheError):
 
 class PlaybookError(TrajcacheError):
     """A playbook is damaged, too new, or cannot be written."""
+
+
+def first_line(told: str | BaseException) -> str:
+    """The first line that says something, cut to a length that fits a table."""
+    line = next((line.strip() for line in str(told).splitlines() if line.strip()), "")
+    return line if len(line) <= 500 else f"{line[:499]}…"
