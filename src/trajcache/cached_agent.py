@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+import asyncio
 import inspect
 import logging
 import os
-from collections.abc import Awaitable, Callable, Coroutine, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
+from concurrent.futures import Future
 from functools import partial
-from typing import TYPE_CHECKING, Any, Protocol, Self, TypeVar, cast, get_args
+from typing import TYPE_CHECKING, Any, Protocol, Self
 
 from trajcache.core.calls import Caller, call_here, drive
 from trajcache.core.elements import ElementBrowser
@@ -20,19 +22,16 @@ from trajcache.detectors import CacheDetector
 from trajcache.engine.context import FlowContext
 from trajcache.engine.flow import FlowExecution, as_step
 from trajcache.engine.pixels_only import PixelsOnly
-from trajcache.engine.settings import Settings
+from trajcache.engine.settings import Settings, check_options, several, tools_by_name
 from trajcache.engine.task import AsyncTask, Task
+from trajcache.engine.threads import call_beside_the_loop, run_on
 from trajcache.models import resolve_model
 from trajcache.playbooks import StoreLike, open_store
 
 if TYPE_CHECKING:
-    import asyncio
-    from concurrent.futures import Future
-
     from trajcache.runs import Run, RunStore
     from trajcache.runs.writer import PhaseWriter, RunWriter
 
-T = TypeVar("T")
 log = logging.getLogger("trajcache")
 
 
@@ -80,7 +79,7 @@ class _Agent:
         takes the built-in agent's place. ``timeout`` is seconds of patience per action. With
         ``runs``, the flow is kept as a run of one test called ``name``.
         """
-        _check_options(mode, timeout, agent, detector, self._is_async)
+        check_options(mode, timeout, agent, detector, self._is_async)
         settings = Settings(
             store=open_store(playbooks),
             name=name or "flow",
@@ -89,10 +88,10 @@ class _Agent:
             agent=agent,
             detector=detector,
             timeout=timeout,
-            tools=_by_name(tools),
+            tools=tools_by_name(tools),
             macros={key.lstrip("@"): macro for key, macro in (macros or {}).items()},
-            interruptions=tuple(map(as_step, _several(interruptions))),
-            allowed_origins=tuple(_several(allowed_origins)),
+            interruptions=tuple(map(as_step, several(interruptions))),
+            allowed_origins=tuple(several(allowed_origins)),
             base_url=base_url,
             budget=budget,
             pictures=pictures,
@@ -106,7 +105,7 @@ class _Agent:
         self._writers: tuple[RunWriter, PhaseWriter] | None = None
         self._handlers: set[asyncio.Future[Any]] = set()
         self._passed = False
-        call: Caller = _call_beside_the_loop if self._is_async else call_here
+        call: Caller = call_beside_the_loop if self._is_async else call_here
         is_heard = settings.evidence or on_event is not None
         self._context = FlowContext(
             self._browser(page, call), settings, call, self._tell if is_heard else None
@@ -171,8 +170,6 @@ class _Agent:
             log.exception("on_event failed for %s", type(event).__name__)
         else:
             if self._is_async and inspect.isawaitable(result):
-                import asyncio
-
                 self._handlers.add(handler := asyncio.ensure_future(result))
                 handler.add_done_callback(self._handlers.discard)
 
@@ -303,81 +300,14 @@ class AsyncCachedAgent(_Agent):
         return await self._finish_and_flush(passed, None)
 
     async def _finish_and_flush(self, passed: bool, error: BaseException | None) -> bool:
-        import asyncio
-
         passed = await self._finish(passed, error)
         await asyncio.gather(*self._handlers, return_exceptions=True)
         return passed
 
     def _make_task(self, context: Any, recorder: Any, **told: Any) -> Task | AsyncTask:
-        import asyncio
-
         running: set[Future[Any]] = set()
         task = AsyncTask(
-            context, recorder, partial(_run_on, asyncio.get_running_loop(), running), **told
+            context, recorder, partial(run_on, asyncio.get_running_loop(), running), **told
         )
         task.when_over = lambda: [future.cancel() for future in list(running)]
         return task
-
-
-def _run_on(
-    loop: asyncio.AbstractEventLoop, running: set[Future[Any]], coroutine: Coroutine[Any, Any, Any]
-) -> Any:
-    """An async agent awaits its verbs. A plain one runs on a thread, and its verbs block there."""
-    import asyncio
-
-    try:
-        asyncio.get_running_loop()
-    except RuntimeError:
-        running.add(future := asyncio.run_coroutine_threadsafe(coroutine, loop))
-        future.add_done_callback(running.discard)
-        return future.result()
-    return coroutine
-
-
-async def _call_beside_the_loop(function: Callable[..., T | Awaitable[T]], /, *args: Any) -> T:
-    """The ``Caller`` of an async host: a plain function runs on a thread."""
-    import asyncio
-
-    is_async = inspect.iscoroutinefunction(function) or inspect.iscoroutinefunction(
-        type(function).__call__
-    )
-    result = function(*args) if is_async else await asyncio.to_thread(function, *args)
-    return cast("T", await result if inspect.isawaitable(result) else result)
-
-
-def _by_name(
-    tools: Iterable[Callable[..., Any]] | Mapping[str, Callable[..., Any]],
-) -> dict[str, Callable[..., Any]]:
-    named = (
-        dict(tools)
-        if isinstance(tools, Mapping)
-        else {getattr(t, "__name__", ""): t for t in tools}
-    )
-    if not all(name.isidentifier() and callable(tool) for name, tool in named.items()):
-        raise UsageError(
-            "A tool is a function with a name. Name any other as tools={'name': tool}."
-        )
-    return named
-
-
-def _several(given: Iterable[T]) -> Iterable[T]:
-    """One text or step where several may be given is one, not a row of letters."""
-    return [cast("T", given)] if isinstance(given, str | Step) else given
-
-
-def _check_options(
-    mode: object, timeout: object, agent: object, detector: object, is_async: bool
-) -> None:
-    if mode not in get_args(Mode):
-        raise UsageError(f"mode is one of {', '.join(map(repr, get_args(Mode)))}, not {mode!r}.")
-    if not isinstance(timeout, int | float) or not 0 <= timeout <= 3600:
-        raise UsageError(f"timeout is in seconds, from 0 to 3600, not {timeout!r}.")
-    if agent is not None and not callable(agent):
-        raise UsageError("agent is a function that takes a Task.")
-    if inspect.iscoroutinefunction(agent) and not is_async:
-        raise UsageError("That agent is async. Use AsyncCachedAgent with an async page.")
-    if detector is not None and not isinstance(detector, CacheDetector):
-        raise UsageError(
-            "detector is an instance of a CacheDetector subclass, such as ElementDetector()."
-        )

@@ -4,29 +4,36 @@ from __future__ import annotations
 
 import time
 from collections.abc import Callable, Sequence
+from functools import partial
 from typing import Literal
 
 from attrs import evolve, frozen
 
 from trajcache.core import templates
-from trajcache.core.actions import LOOKING, WITHOUT_A_TARGET, Action, Snapshot
+from trajcache.core.actions import WITHOUT_A_TARGET, Action, Snapshot
 from trajcache.core.addresses import path_fits, path_of
 from trajcache.core.browser import Command, Found, NotFound, Search, Wanted
-from trajcache.core.comparison import Comparison, Difference, Verdict
+from trajcache.core.comparison import Difference
 from trajcache.core.errors import ActionError
-from trajcache.core.events import Compared
 from trajcache.core.pictures import Picture
-from trajcache.core.playbook import Trajectory, digest
-from trajcache.core.secrets import reveal
+from trajcache.core.playbook import Trajectory
 from trajcache.core.wording import say_action, say_target
-from trajcache.detectors import detector_name, judge, wants_screenshot
+from trajcache.detectors import wants_screenshot
 from trajcache.engine import points
+from trajcache.engine.comparing import (
+    announce,
+    change_of_section,
+    changed_values,
+    comparison_of,
+    differences_of,
+    verdict_on,
+)
 from trajcache.engine.context import StepContext
 from trajcache.engine.pixels_only import PixelsOnly
+from trajcache.engine.searches import is_sure, locate_clearing_the_way, page_for
 
 _PIN_PATIENCE = 1.0
 """Seconds for which a page that reads differently may still be filling in."""
-_COVER_PATIENCE = 0.5
 
 
 @frozen
@@ -50,100 +57,6 @@ class Refusal:
     ]
     expected: str
     found: str
-
-
-def changed_values(context: StepContext, trajectory: Trajectory) -> list[str]:
-    """The pinned values that are not what they were (rule 8), and values that it never met."""
-    values = context.values
-    changed = [
-        p.name
-        for p in trajectory.pins
-        if p.name not in values or digest(reveal(values[p.name])) != p.digest
-    ]
-    unnamed = [name for name in context.given if name not in templates.names(context.key.text)]
-    if unnamed and trajectory.recording.origin != "hand":
-        met = {pin.name for pin in trajectory.pins} | set(trajectory.references)
-        changed += [name for name in unnamed if name not in met and isinstance(values[name], str)]
-    return changed
-
-
-async def locate_clearing_the_way(context: StepContext, search: Search) -> Found | NotFound:
-    """``browser.locate``, trying the host's interruptions whenever a target stays covered."""
-    deadline = time.monotonic() + search.timeout
-    for _ in range(5 if context.clear_the_way else 0):
-        assert context.clear_the_way
-        left = max(deadline - time.monotonic(), 0)
-        found = await context.browser.locate(evolve(search, timeout=left, stop_if_covered=True))
-        if isinstance(found, Found) or found.cause != "covered":
-            return found
-        if await context.clear_the_way():
-            deadline = time.monotonic() + search.timeout
-            continue
-        # What covers it may be a spinner, with a banner still to come.
-        found = await context.browser.locate(evolve(search, timeout=min(left, _COVER_PATIENCE)))
-        if isinstance(found, Found):
-            return found
-    return await context.browser.locate(evolve(search, timeout=max(deadline - time.monotonic(), 0)))
-
-
-def _path_of(context: StepContext, trajectory: Trajectory, at: int) -> str | None:
-    """The kind of page that an action may be done on. A banner or a pop-up may come on any."""
-    action = trajectory.actions[at]
-    if context.is_interruption or (
-        context.step.optional and action.target and action.target.in_dialog
-    ):
-        return None
-    if action.verb in ("goto", "switch_tab") or (
-        action.condition and action.condition.test == "url"
-    ):
-        return None
-    if at == 0:
-        return trajectory.start.path
-    return action.pre_check_snapshot.url or None if action.pre_check_snapshot else None
-
-
-def _differences(context: StepContext, action: Action, found: Found) -> tuple[Difference, ...]:
-    target, pin = action.target, context.sources.pin
-    differences = []
-    if target and target.among and pin(found.alternatives) != target.among:
-        reason = "it was chosen by judgement, and the alternatives no longer read the same"
-        differences.append(Difference("alternatives", reason))
-    if action.text_pin and pin(found.text) != action.text_pin:
-        differences.append(
-            Difference("text", f"what the agent relied on now reads '{found.text[:200]}'")
-        )
-    if action.page_pin and found.handle and pin(found.page_text) != action.page_pin:
-        reason = "the agent made up text for this page, and the page no longer reads the same"
-        differences.append(Difference("page", reason))
-    return tuple(differences)
-
-
-def _is_sure(context: StepContext, action: Action) -> bool:
-    """Whether an element that fits will be acted on, so the browser may get ready at once."""
-    doubts = action.custom_prompt or action.page_pin or (action.target and action.target.among)
-    return context.detector is None and not doubts and action.verb not in (*LOOKING, "drag")
-
-
-def next_search(
-    context: StepContext, trajectory: Trajectory, at: int, command: Callable[[Action, int], Command]
-) -> Search | None:
-    """The search that ``choose`` is sure to make for action ``at``, if the browser may make it
-    early.
-    """
-    if at >= len(trajectory.actions):
-        return None
-    action = trajectory.actions[at]
-    is_plain = action.target and not action.target.in_frame and not points.is_at_a_point(action)
-    if (
-        not is_plain
-        or not _is_sure(context, action)
-        or (action.verb == "select" and context.has_secret(action.argument))
-    ):
-        return None
-    return Search(
-        (Wanted(action, _path_of(context, trajectory, at), command=command(action, at)),),
-        context.values,
-    )
 
 
 class _Choosing:
@@ -197,7 +110,7 @@ class _Choosing:
         if isinstance(why, str):
             return Refusal(trajectory, "judged", expected, why)
         if why.cause == "elsewhere":
-            path = _path_of(self._context, trajectory, self._at) or ""
+            path = page_for(self._context, trajectory, self._at) or ""
             expected += f", on the page {templates.show(path, values)}"
         return Refusal(trajectory, why.cause, expected, why.reason)
 
@@ -218,8 +131,8 @@ class _Choosing:
         wanted = tuple(
             Wanted(
                 action,
-                _path_of(context, t, self._at),
-                command=self._command(action, self._at) if _is_sure(context, action) else None,
+                page_for(context, t, self._at),
+                command=self._command(action, self._at) if is_sure(context, action) else None,
             )
             for t, action in zip(group, actions, strict=True)
         )
@@ -227,7 +140,7 @@ class _Choosing:
         found = await locate_clearing_the_way(context, search)
         deadline = time.monotonic() + min(_PIN_PATIENCE, context.timeout) * (len(group) == 1)
         while isinstance(found, Found):
-            differences = _differences(context, actions[found.index], found)
+            differences = differences_of(context, actions[found.index], found)
             if not differences or time.monotonic() >= deadline:
                 break
             await context.browser.pause(0.1)
@@ -236,18 +149,7 @@ class _Choosing:
             return self._refuse(group[found.index], found)
         trajectory, action = group[found.index], actions[found.index]
         command = wanted[found.index].command
-        if (
-            action.target
-            and action.target.within
-            and found.within != templates.pattern(action.target.within, {})
-            and "{" not in action.target.within
-        ):
-            differences += (
-                Difference(
-                    "section",
-                    f"it is under '{found.within}', and was under '{action.target.within}'",
-                ),
-            )
+        differences += change_of_section(action, found)
         to = None
         if action.to:
             end = await self._drop_target(action)
@@ -266,9 +168,9 @@ class _Choosing:
             picture = await context.flow.evidence("any" if found.held else "fresh")
         if not found.held or (command and not context.flow.is_heard):
             return Choice(trajectory, found, to, command, picture)
-        comparison = self._comparison(trajectory, found, differences, picture)
-        verdict = await self._judge(comparison)
-        self._tell(comparison, verdict)
+        comparison = comparison_of(context, trajectory, self._at, found, differences, picture)
+        verdict = await verdict_on(context, comparison)
+        announce(context, comparison, verdict)
         return (
             Choice(trajectory, found, to, command, picture)
             if verdict
@@ -283,7 +185,7 @@ class _Choosing:
         found = await context.browser.locate(
             Search((Wanted(end),), context.values, context.timeout)
         )
-        if isinstance(found, Found) and (differences := _differences(context, end, found)):
+        if isinstance(found, Found) and (differences := differences_of(context, end, found)):
             return NotFound("absent", differences[0].reason)
         return found
 
@@ -308,14 +210,19 @@ class _Choosing:
                 for name in changed
             )
             comparisons.append(
-                self._comparison(
-                    trajectory, Found(point=snapshot.coordinates, url=url), differences, None
+                comparison_of(
+                    context,
+                    trajectory,
+                    self._at,
+                    Found(point=snapshot.coordinates, url=url),
+                    differences,
+                    None,
                 )
             )
         index, comparison, verdict = await points.match(
-            context, comparisons, self._judge, context.timeout * patient
+            context, comparisons, partial(verdict_on, context), context.timeout * patient
         )
-        self._tell(comparison, verdict)
+        announce(context, comparison, verdict)
         if not verdict:
             return self._refuse(here[index], verdict.reason)
         recorded, end = comparison.recorded.coordinates, comparison.action.to_point
@@ -330,7 +237,7 @@ class _Choosing:
         )
 
     def _is_here(self, trajectory: Trajectory, url: str) -> bool:
-        path = _path_of(self._context, trajectory, self._at)
+        path = page_for(self._context, trajectory, self._at)
         return not path or path_fits(templates.pattern(path, self._context.values), url)
 
     async def _without_a_target(self, trajectory: Trajectory) -> Choice | Refusal:
@@ -345,68 +252,19 @@ class _Choosing:
             page = await context.browser.locate(
                 Search((Wanted(Action("depends_on", page_pin=action.page_pin)),))
             )
-            differences = _differences(context, action, page) if isinstance(page, Found) else ()
+            differences = differences_of(context, action, page) if isinstance(page, Found) else ()
         needed = wants_screenshot(context.detector, action)
         picture = await (context.flow.picture("fresh") if needed else context.flow.evidence())
-        comparison = self._comparison(trajectory, Found(url=url), differences, picture)
-        verdict = await self._judge(comparison)
-        self._tell(comparison, verdict)
+        comparison = comparison_of(
+            context, trajectory, self._at, Found(url=url), differences, picture
+        )
+        verdict = await verdict_on(context, comparison)
+        announce(context, comparison, verdict)
         return (
             Choice(trajectory, picture=picture)
             if verdict
             else self._refuse(trajectory, verdict.reason)
         )
-
-    def _comparison(
-        self,
-        trajectory: Trajectory,
-        found: Found,
-        differences: tuple[Difference, ...],
-        picture: Picture | None,
-    ) -> Comparison:
-        context, action = self._context, trajectory.actions[self._at]
-        mask, used = context.flow.redactor.data, (*context.given, *trajectory.references)
-        return Comparison(
-            step=context.key.text,
-            action=action,
-            recorded=action.pre_check_snapshot or Snapshot(),
-            current=mask(
-                Snapshot(
-                    found.url,
-                    found.title,
-                    picture,
-                    coordinates=picture.place_of(found.point) if picture else found.point,
-                )
-            ),
-            values={
-                name: mask(str(value)) for name, value in context.values.items() if name in used
-            },
-            element=mask(found.element),
-            differences=mask(differences),
-            kind=context.kind,
-            flow=context.settings.name,
-            trajectory=trajectory.digest,
-            number=self._at + 1,
-        )
-
-    async def _judge(self, comparison: Comparison) -> Verdict:
-        context = self._context
-        return await judge(
-            context.detector,
-            comparison,
-            call=context.flow.call,
-            ask=context.meter.ask,
-            memory=context.flow.verdicts,
-        )
-
-    def _tell(self, comparison: Comparison, verdict: Verdict) -> None:
-        context = self._context
-        if context.flow.is_heard:
-            if not context.settings.pictures:
-                comparison = evolve(comparison, current=evolve(comparison.current, screenshot=None))
-            context.flow.emit(
-                Compared(comparison, verdict, detector_name(context.detector, comparison.action))
-            )
 
 
 async def choose(

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import time
 from collections import deque
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Sequence
 from typing import Literal
 
 from attrs import evolve
@@ -16,6 +16,7 @@ from trajcache.core.calls import Caller
 from trajcache.core.elements import ElementBrowser
 from trajcache.core.events import ActionPerformed, Event, Noted
 from trajcache.core.pictures import Picture
+from trajcache.core.playbook import Trajectory
 from trajcache.core.secrets import Redactor, Secret, Value
 from trajcache.core.steps import Step, StepKey, StepKind
 from trajcache.core.wording import say_action
@@ -89,7 +90,8 @@ class FlowContext:
 class StepContext:
     """One step being run.
 
-    ``own`` are its values, joined by what it reads and what its tools give.
+    ``own`` are its values, joined by what it reads and what its tools give. ``known`` are the
+    trajectories in its playbook.
     """
 
     def __init__(
@@ -107,6 +109,7 @@ class StepContext:
         self.kind = kind
         self.step = step
         self.key = StepKey.of(kind, step.text)
+        self.known: Sequence[Trajectory] = ()
         self.own = own
         self.given = tuple(own)
         self.inherited = {**flow.values.earlier, **flow.values.made}
@@ -131,6 +134,17 @@ class StepContext:
     @property
     def instruction(self) -> str:
         return templates.show(self.key.text, self.own)
+
+    @property
+    def has_an_agent(self) -> bool:
+        settings = self.settings
+        allowed = settings.mode != "cache-only" or self.step.always_agent
+        return allowed and bool(settings.agent or settings.model)
+
+    @property
+    def is_cached(self) -> bool:
+        """Whether what an agent does in this step is kept in its playbook."""
+        return self.settings.mode != "off" and not self.step.always_agent
 
     def make_secret(self, template: str) -> None:
         """Treat the values that ``template`` refers to as secrets from now on."""

@@ -27,11 +27,11 @@ from trajcache.core.secrets import Secret, reveal
 from trajcache.core.task import Expectation, Move, MoveResult
 from trajcache.core.templates import Placeholder
 from trajcache.engine import checks, outcomes, points
-from trajcache.engine.choosing import locate_clearing_the_way
 from trajcache.engine.context import StepContext
 from trajcache.engine.notebook import Notebook
 from trajcache.engine.onlooker import Onlooker
 from trajcache.engine.replay import refuse_to_act_again, send, stop_if_fate_is_unknown
+from trajcache.engine.searches import locate_clearing_the_way
 from trajcache.engine.tools import call_tool, map_leaves, values_from
 
 _HARMLESS = (*LOOKING, "hover", "scroll", "judge", "switch_tab", "tool")

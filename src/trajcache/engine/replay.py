@@ -20,8 +20,9 @@ from trajcache.core.pictures import Picture
 from trajcache.core.playbook import Trajectory
 from trajcache.core.wording import say_action
 from trajcache.engine import checks, outcomes, points
-from trajcache.engine.choosing import Choice, Refusal, choose, next_search
+from trajcache.engine.choosing import Choice, Refusal, choose
 from trajcache.engine.context import StepContext
+from trajcache.engine.searches import next_search
 from trajcache.engine.tools import call_tool, map_leaves, rendered, values_from
 
 _REDELIVERIES = 20

@@ -197,7 +197,6 @@ const operations = {
     return { text: outline(terms, text), width: innerWidth, height: innerHeight };
   },
   legible: () => legibleText(rootsOf(document), true),
-  pageText,
   structure,
   dispose() {
     operations.rest();
@@ -211,7 +210,6 @@ const operations = {
 async function call(json, el) {
   const args = JSON.parse(json);
   numberFrom(args.next);
-  if (args.rest) operations.rest();
   forget();
   const result = await operations[args.op](args, el);
   if (args.op === 'element') return result;
