@@ -108,7 +108,7 @@ class _Agent:
         call: Caller = call_beside_the_loop if self._is_async else call_here
         is_heard = settings.evidence or on_event is not None
         self._context = FlowContext(
-            self._browser(page, call), settings, call, self._tell if is_heard else None
+            self._browser(page, call, settings), settings, call, self._tell if is_heard else None
         )
         if runs is not None:
             self._start_run(runs, settings, metadata or {})
@@ -124,14 +124,14 @@ class _Agent:
         """What the macros have made so far, such as ``{"@unique": "u3f09a1c2e"}``."""
         return dict(self._context.values.made)
 
-    def _browser(self, page: Any, call: Caller) -> ElementBrowser:
+    def _browser(self, page: Any, call: Caller, settings: Settings) -> ElementBrowser:
         if type(page).__module__.startswith("playwright.") and type(page).__name__ == "Page":
             if ("async_api" in type(page).__module__) != self._is_async:
                 other = "CachedAgent" if self._is_async else "AsyncCachedAgent"
                 raise UsageError(f"That is the other kind of Playwright page. Use {other} for it.")
             from trajcache.browsers import PlaywrightBrowser
 
-            return PlaywrightBrowser(page)
+            return PlaywrightBrowser(page, filmed=settings.evidence and settings.pictures)
         if not all(
             callable(getattr(page, m, None)) for m in ("observe", "locate", "perform", "screenshot")
         ):

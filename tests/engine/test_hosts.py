@@ -1,12 +1,15 @@
 """Living in a host: async pages, listeners, a page that goes away, and nothing left behind."""
 
 import asyncio
+import time
+from io import BytesIO
 
 import attrs
 import pytest
+from PIL import Image
 
 from tests.support.loops import with_async_browser
-from tests.support.markup import button, clicks, fills_in, form, page_of, people
+from tests.support.markup import button, clicks, form, page_of, people
 from trajcache import (
     AsyncCachedAgent,
     BrowserError,
@@ -15,6 +18,7 @@ from trajcache import (
     PlaybookError,
     UsageError,
 )
+from trajcache.events import ActionPerformed
 from trajcache.playbooks import FolderStore
 
 SAVE = page_of(button("Save"))
@@ -100,16 +104,26 @@ def test_cancelling_stops_before_the_next_action_and_frees_the_page(bench):
 
 
 def test_nothing_is_left_on_the_hosts_page(bench):
-    traces = "[Object.getOwnPropertySymbols(window).map(String), `${setTimeout}`, document.body.outerHTML]"
-    for agent in (fills_in(Name="{name}"), None):
+    def traces():
+        source = """[Object.getOwnPropertySymbols(window).map(String), `${setTimeout}`,
+            document.body.outerHTML, Object.keys(getEventListeners(window))]"""
+        call = {"expression": source, "includeCommandLineAPI": True, "returnByValue": True}
+        return session.send("Runtime.evaluate", call)["result"]["value"]
+
+    def teacher(task):
+        task.fill(task.observe().text.split("]")[0][1:], task.values["name"])
+
+    session = bench.page.context.new_cdp_session(bench.page)
+    for agent in (teacher, None):
         bench.show(form("Name"))
-        before = bench.page.evaluate(traces)
+        before = traces()
         with bench.agent(agent) as flow:
+            flow.open(bench.site.url)
             flow.do("Add {name}", name="Ann")
-        assert bench.page.evaluate(traces) == before
+        assert traces() == before
     assert bench.page._impl_obj.listeners("request") == []
     bench.page.reload()
-    assert bench.page.evaluate(traces) == before
+    assert traces() == before
 
 
 def test_after_a_miss_the_hosts_own_input_gets_through(bench):
@@ -181,3 +195,18 @@ def test_events_are_frozen_records_in_order_and_a_failing_listener_stops_nothing
 def test_a_wrong_option_is_refused_at_once(page, option):
     with pytest.raises(UsageError):
         CachedAgent(page, **option)
+
+
+def test_an_actions_picture_is_of_its_own_page_and_not_of_the_one_before(bench, tmp_path):
+    colours = {"/": "red", "/two": "lime", "/three": "blue"}
+    for (path, colour), to in zip(colours.items(), ["/two", "/three", "/"], strict=True):
+        html = f"<body bgcolor={colour}>" + button("Next", f"location = '{to}'")
+        bench.site.pages[path] = lambda request, html=html: time.sleep(0.2) or html
+    bench.run(None, "Go round", clicks("Next", "Next", "Next"))
+    bench.events.clear()
+    bench.run(None, "Go round", options={"runs": tmp_path / "runs", "pictures": True})
+    pictures = [
+        event.picture.read() for event in bench.events if isinstance(event, ActionPerformed)
+    ]
+    seen = [Image.open(BytesIO(picture)).getpixel((200, 200)) for picture in pictures]
+    assert [pixel.index(max(pixel)) for pixel in seen] == [0, 1, 2]

@@ -4,6 +4,7 @@ import pytest
 
 from tests.support.markup import SEND, button, clicks, fills_in, form, named, page_of
 from trajcache import ActionError, CacheMiss
+from trajcache.events import Compared
 
 
 def on(selector, verb, *arguments):
@@ -208,3 +209,16 @@ def test_a_list_that_renders_only_the_rows_in_view_is_scrolled_to_the_row(bench)
 def test_an_agent_is_told_why_its_action_cannot_be_done(bench):
     with pytest.raises(ActionError, match="'Save' is disabled"):
         bench.hurried("<button disabled>Save</button>", "Save it", clicks("Save"))
+
+
+def test_no_key_goes_astray_when_a_field_is_replaced_just_before_it_is_filled(bench):
+    page = form("Name") + "<script>onkeydown = e => send('shortcut ' + e.key)</script>"
+    swaps = iter(["i => i.replaceWith(i.cloneNode())"])
+
+    def swap(event):
+        if isinstance(event, Compared) and (script := next(swaps, None)):
+            bench.page.locator("input").evaluate(script)
+
+    bench.run(form("Name"), "Add {name}", fills_in(Name="{name}"), name="Ann")
+    bench.run(page, "Add {name}", name="Bob", options={"on_event": swap})
+    assert bench.received == ["Bob"]

@@ -108,3 +108,50 @@ def test_a_value_that_appeared_must_appear_again(bench):
     bench.run(page("names.append(n.value)"), "Add {name}", name="Bob")
     with pytest.raises(CacheMiss, match="does not show 'Bob'"):
         bench.hurried(page(";"), "Add {name}", name="Bob")
+
+
+@pytest.mark.parametrize(
+    "listens",
+    [
+        "box.onchange = () => setTimeout(note)",
+        "box.parentNode.onclick = () => requestAnimationFrame(note)",
+        "addEventListener('input', e => e.target == box && setTimeout(note))",
+        "field.onblur = () => setTimeout(() => setTimeout(note))",
+    ],
+    ids=["the box", "its label", "the window", "the field before"],
+)
+def test_what_the_page_puts_off_after_a_tick_is_done_before_the_next_click(bench, listens):
+    controls = (
+        "<label>Name <input id=field></label><label><input type=checkbox id=box> Urgent</label>"
+    )
+    state = "<script>let noted; const note = () => noted = box.checked; %s</script>"
+
+    def agent(task):
+        task.fill(task.page.get_by_label("Name"), "Ann")
+        task.set_checked(task.page.get_by_label("Urgent"), True)
+        task.click(named(task, "Save"))
+
+    bench.run(page_of(controls, button("Save", "send(box.checked)")), "Add Ann as urgent", agent)
+    bench.run(
+        page_of(controls, button("Save", "send(noted)"), state % listens), "Add Ann as urgent"
+    )
+    assert bench.received == ["true"]
+
+
+def test_a_router_that_draws_after_it_has_changed_the_path_gets_the_text_in_its_new_view(bench):
+    view = "<label>Note <input></label>" + button(
+        "Save", "send(document.querySelector('input').value)"
+    )
+    page = page_of(
+        button("Next", "history.pushState(0, '', '/two'); setTimeout(() => v.innerHTML += '')"),
+        f"<div id=v>{view}</div>",
+    )
+
+    def agent(task):
+        task.click(named(task, "Next"))
+        task.fill(task.page.get_by_label("Note"), task.values["note"])
+        task.click(named(task, "Save"))
+
+    for teacher, note in ((agent, "first"), (None, "second")):
+        bench.run(page, "Go on and note {note}", teacher, note=note)
+        assert bench.received == [note]

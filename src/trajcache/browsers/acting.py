@@ -7,8 +7,8 @@ from collections.abc import Awaitable, Callable
 from pathlib import Path
 from typing import Any
 
-from trajcache.browsers.locating import Ahead, Handle, preparation, want_of
-from trajcache.browsers.script import Answer, DocumentReplaced
+from trajcache.browsers.locating import Handle, preparation, want_of
+from trajcache.browsers.script import DocumentReplaced
 from trajcache.browsers.tabs import Tabs
 from trajcache.browsers.wire import PlaywrightError, result_of
 from trajcache.core.browser import Command
@@ -22,12 +22,15 @@ Input = Callable[[], Awaitable[Any]]
 
 
 class Acting:
-    """One command on one element. ``before`` and ``after`` are the page's states around it."""
+    """One command on one element. ``before`` and ``after`` are the page's states around it.
+
+    ``ahead`` asks the page for the next target, once this command has plainly done its work.
+    """
 
     def __init__(self, tabs: Tabs, command: Command, handle: Handle) -> None:
         self.before: dict[str, Any] = {}
         self.after: dict[str, Any] | None = None
-        self.ahead: Ahead | None = None
+        self.ahead: dict[str, Any] | None = None
         self.press_only = False
         self.needless = False
         self._tabs = tabs
@@ -53,7 +56,8 @@ class Acting:
         if self._command.then and self._handle.frame.parent_frame is None:
             want = want_of(self._command.then.wanted[0], self._command.then.values)
             state = {key: self.before.get(key) for key in ("url", "errors")}
-            self._about["ahead"] = {"want": want, **state}
+            self.ahead = {"want": want, "navigates": self._command.navigates, **state}
+            self._about["ahead"] = self.ahead
         if readiness == "unfocused" and verb != "press":
             await self._send(
                 self._clicker(),
@@ -142,10 +146,11 @@ class Acting:
         that saves a round trip, and it is answered before any navigation can swallow it.
         """
         script, frame = self._tabs.script, self._handle.frame
-        if arm:
-            await self._prepare(verb=about["verb"])
+        if arm and (await self._prepare(verb=about["verb"]))["readiness"] in ("gone", "unfocused"):
+            raise NotDelivered("the element changed before it could be used")
         ahead = not whole and about["verb"] in ("click", "set_checked", "fill", "press")
-        question = [script.start(frame, "confirm", wait=_CONFIRM_MS, **about)] if ahead else []
+        waiting = {"wait": _CONFIRM_MS, "console": about["verb"] == "set_checked", **about}
+        question = [script.start(frame, "confirm", **waiting)] if ahead else []
         patience = self._command.timeout + len(self._text) / 20
         *replies, sent = await self._tabs.wire.together(*question, send(), seconds=patience)
         if isinstance(sent, PlaywrightError) and not self._page.is_closed():
@@ -187,14 +192,6 @@ class Acting:
                 raise ActionError(f"the control {what}")
             result = await self._call("readBack", **self._about)
         self.after = result and result["after"]
-        if result and result.get("ahead", {}).get("handle"):
-            answer = Answer(
-                result["ahead"],
-                result["after"]["url"],
-                result["after"]["title"],
-                result["after"]["origin"],
-            )
-            self.ahead = Ahead(self._about["ahead"]["want"], answer)
 
     async def _fill(self) -> None:
         text, command = self._text, self._command

@@ -15,6 +15,8 @@ FRAME_SCALE = 0.5
 """The size of screencast frames. Encoding them at full size would double a replay's time."""
 _PAINT = 0.1
 """Seconds that a screencast frame may lag behind the page."""
+_ON_ITS_WAY = 0.02
+"""Seconds after a navigation in which a frame that arrives is still of the page before."""
 
 
 class Camera:
@@ -25,7 +27,7 @@ class Camera:
         self._filming: Any = None
         self._refused: Any = None
         self._frame: bytes | None = None
-        self._arrived = 0.0
+        self._began = self._arrived = 0.0
         self._revealing = False
         self._clean_since = 0.0
 
@@ -39,10 +41,10 @@ class Camera:
         if self._revealing:
             self._revealing, self._clean_since = False, time.monotonic()
         if quality == "any":
-            await self._film(page)
-            since = max(self._clean_since + _PAINT, self._tabs.navigated_at)
-            if self._filming and self._arrived < since < time.monotonic():
-                await self._next_frame()
+            await self.film()
+            since = max(self._clean_since + _PAINT, self._tabs.navigated_at + _ON_ITS_WAY)
+            if self._filming and since < time.monotonic() + _ON_ITS_WAY:
+                await self._wait_for_a_frame(since)
             if self._frame and self._arrived > since:
                 return self._frame
         options = {"type": "png"} if quality == "exact" else {"type": "jpeg", "quality": 60}
@@ -62,6 +64,7 @@ class Camera:
 
     async def close(self) -> None:
         page, self._filming, self._frame = self._filming, None, None
+        self._arrived = 0.0
         if page and not page.is_closed():
             with suppress(PlaywrightError):
                 await result_of(page.screencast.stop())
@@ -78,7 +81,9 @@ class Camera:
                 return True
         return False
 
-    async def _film(self, page: Any) -> None:
+    async def film(self) -> None:
+        """Start the screencast of the current tab, if it can be had."""
+        page = self._tabs.live()
         if page is self._filming or page is self._refused:
             return
         await self.close()
@@ -92,12 +97,12 @@ class Camera:
             # The host has a screencast of its own.
             self._refused = page
         else:
-            self._filming = page
+            self._filming, self._began = page, time.monotonic()
 
-    async def _next_frame(self) -> None:
-        """The last frame is of the page before this one. The next is quicker than a screenshot."""
-        last, deadline = self._arrived, time.monotonic() + _PAINT
-        while self._arrived == last and time.monotonic() < deadline:
+    async def _wait_for_a_frame(self, since: float) -> None:
+        """One that is on its way comes sooner than a screenshot would."""
+        deadline = max(since, self._began) + 2 * _PAINT
+        while self._arrived <= since and time.monotonic() < deadline:
             await self._tabs.wire.wait(deadline - time.monotonic())
 
     def _on_frame(self, frame: dict[str, Any]) -> None:

@@ -40,7 +40,7 @@ class Handle:
 
 @frozen
 class Ahead:
-    """A target that was found in the call that confirmed the input before it."""
+    """A target that was found in the last call of the action before it."""
 
     want: dict[str, Any]
     answer: Answer

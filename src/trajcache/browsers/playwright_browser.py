@@ -10,7 +10,7 @@ from typing import Any, Literal
 from trajcache.browsers.acting import Acting
 from trajcache.browsers.camera import Camera
 from trajcache.browsers.frames import placement
-from trajcache.browsers.locating import Ahead, Locating, rendered, timer_rounds
+from trajcache.browsers.locating import Locating, rendered, timer_rounds
 from trajcache.browsers.script import DocumentReplaced, gone
 from trajcache.browsers.settling import Settling
 from trajcache.browsers.surveying import Surveyor
@@ -30,16 +30,17 @@ _LOAD_PATIENCE = 30.0
 class PlaywrightBrowser:
     """An ``ElementBrowser``. Over a sync page its coroutines never suspend: see ``core.calls``.
 
-    It listens to the page from the moment that it is made, until ``close``.
+    It listens to the page from the moment that it is made, until ``close``. With ``filmed``, a
+    picture will be asked for at each action, so the screencast starts before the first search.
     """
 
-    def __init__(self, page: Any) -> None:
+    def __init__(self, page: Any, *, filmed: bool = False) -> None:
+        self._filmed = filmed
         self._tabs = Tabs(page)
         self._surveyor = Surveyor(self._tabs)
         self._camera = Camera(self._tabs)
         self._settling: Settling | None = None
         self._watcher: Watcher | None = None
-        self._ahead: Ahead | None = None
         self._guarding = False
         self._timing = False
 
@@ -86,13 +87,14 @@ class PlaywrightBrowser:
         return text
 
     async def locate(self, search: Search) -> Found | NotFound:
-        ahead, self._ahead, self._settling = self._ahead, None, None
-        if self._tabs.traffic.caused or self._tabs.dialogs or self._timing:
-            ahead = None
+        settling, self._settling = self._settling, None
+        ahead = settling.found_ahead() if settling and not self._timing else None
         self._tabs.traffic.end()
         commands = [wanted.command for wanted in search.wanted if wanted.command]
         if self._timing:
             await self.rest()
+        if self._filmed and commands and not commands[0].learn:
+            await self._camera.film()
         self._guarding |= bool(commands)
         self._timing = any(command.timers for command in commands)
         return await Locating(self._tabs, search).result(ahead)
@@ -108,8 +110,6 @@ class PlaywrightBrowser:
     async def perform(self, command: Command) -> None:
         handle = command.found.handle if command.found else None
         self._timing |= command.timers
-        if command.navigates:
-            await self._tabs.script.stay_on(self._tabs.live())
         if handle is None:
             await self._perform_without_an_element(command)
             return
@@ -124,9 +124,10 @@ class PlaywrightBrowser:
         self._guarding = True
         try:
             await acting.run()
-            self._ahead, self._guarding = acting.ahead, command.then is not None
+            self._guarding = command.then is not None
         finally:
             settling.before, settling.after = acting.before, acting.after
+            settling.ahead = acting.ahead
             settling.press_only, settling.needless = acting.press_only, acting.needless
 
     async def _perform_without_an_element(self, command: Command) -> None:
@@ -247,7 +248,7 @@ class PlaywrightBrowser:
 
     async def rest(self) -> None:
         self._tabs.traffic.end()
-        self._tabs.answer = self._ahead = self._settling = None
+        self._tabs.answer = self._settling = None
         if self._guarding or self._timing:
             self._guarding = self._timing = False
             await self._tabs.script.tell_all("rest")

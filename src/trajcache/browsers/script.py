@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import json
 import re
-from collections.abc import Coroutine
 from contextlib import suppress
 from functools import cache
 from importlib.resources import files
@@ -12,7 +11,7 @@ from typing import Any
 
 from attrs import frozen
 
-from trajcache.browsers.devtools import DevTools
+from trajcache.browsers.devtools import Call, DevTools
 from trajcache.browsers.wire import PlaywrightError, Wire, result_of
 from trajcache.core.errors import BrowserError, first_line
 
@@ -44,12 +43,19 @@ def _source() -> str:
             modules[name] = _UNNEEDED.sub("", _IMPORT.sub("", text))
 
     add("main")
-    return re.sub(r"\n+", "\n", "\n".join(modules.values()))
+    joined = re.sub(r"\n+", "\n", "\n".join(modules.values()))
+    # As ASCII, it passes through Playwright's driver and the browser a third sooner.
+    return re.sub(r"[\x80-\uffff]", lambda found: f"\\u{ord(found[0]):04x}", joined)
 
 
 @cache
 def _setup() -> str:
     return f"if (!{ENTRY}) (() => {{'use strict';\n{_source()}}})();"
+
+
+@cache
+def _top_setup() -> str:
+    return f"if (window === top) {_setup()}"
 
 
 @cache
@@ -74,76 +80,57 @@ class Answer:
 
 
 class Script:
-    """Calls into frames, putting the script into each document on the first call."""
+    """Calls into frames, putting the script into each document that does not start with it."""
 
     def __init__(self, wire: Wire) -> None:
         self._wire = wire
-        self._devtools = DevTools(wire)
+        self._devtools = DevTools(wire, _top_setup())
         self._installed: set[Any] = set()
         self._visited: set[Any] = set()
-        self._staying: dict[Any, Any] = {}
         self._next_reference = 1
-
-    async def stay_on(self, page: Any) -> None:
-        """Have each new top document of ``page`` start with the script.
-
-        That spares sending it again, and lets the browser reuse what it has compiled of it.
-        """
-        if page not in self._staying:
-            source = f"if (window === top) {_setup()}"
-            with suppress(PlaywrightError):
-                self._staying[page] = await result_of(page.add_init_script(source))
 
     async def leave(self) -> None:
         """Take the script out of every document, present and to come."""
-        staying = {page: each for page, each in self._staying.items() if not page.is_closed()}
-        self._visited.update(page.main_frame for page in staying)
-        await self.tell_all(
-            "dispose", *(self._wire.method(each, "close")() for each in staying.values())
-        )
-        await self._devtools.close()
-        self._staying.clear()
+        await self._send_all(self._devtools.parting(self._to_all("dispose")))
+        self._devtools = DevTools(self._wire, _top_setup())
         self._installed.clear()
         self._visited.clear()
 
     def note_new_document(self, frame: Any) -> None:
-        if frame.parent_frame or frame.page not in self._staying:
-            self._installed.discard(frame)
+        self._installed.discard(frame)
+
+    def _lacks_it(self, frame: Any) -> bool:
+        return frame not in self._installed and not self._devtools.reaches(frame)
 
     def encode(self, op: str, arguments: dict[str, Any]) -> str:
         return json.dumps({"op": op, "next": self._next_reference, **arguments})
 
-    def start(self, frame: Any, op: str, **arguments: Any) -> Coroutine[Any, Any, Any]:
-        """A call to send with ``Wire.together``. ``finish`` reads what comes back."""
-        install = frame not in self._installed
-        if install:
+    def start(
+        self, frame: Any, op: str, *, install: bool = False, console: bool = False, **arguments: Any
+    ) -> Call:
+        """A call to send with ``Wire.together``. ``finish`` reads what comes back.
+
+        With ``console``, the operation is given ``getEventListeners`` if the browser has it.
+        """
+        if frame not in self._visited:
             self._visited = {frame, *(each for each in self._visited if not each.is_detached())}
             self._installed &= self._visited
-        return self._evaluate(frame, self.encode(op, arguments), install)
+        message = self.encode(op, arguments)
+        return self._evaluate(frame, message, install or self._lacks_it(frame), console)
 
-    async def _evaluate(self, frame: Any, message: str, install: bool) -> Any:
+    async def _evaluate(self, frame: Any, message: str, install: bool, console: bool) -> Any:
         if not self._devtools.reaches(frame):
             return await self._wire.method(frame, "evaluate")(expression(install=install), message)
         if install:
-            # On its own, this source is the same each time, so the browser compiles it once.
             await self._devtools.evaluate(frame, _setup())
-        return await self._devtools.evaluate(frame, f"{ENTRY}?.({json.dumps(message)})")
+        source = f"{ENTRY}?.({json.dumps(message)}{', getEventListeners' * console})"
+        return await self._devtools.evaluate(frame, source, console=console)
 
     async def inspect(self, frame: Any, op: str, **arguments: Any) -> Any:
-        """An operation that is given ``getEventListeners``.
-
-        None where the browser has no such thing.
-        """
+        """An operation that needs ``getEventListeners``. None where the browser lacks that."""
         if not self._devtools.reaches(frame):
             return None
-        source = f"{ENTRY}({json.dumps(self.encode(op, arguments))}, getEventListeners)"
-        try:
-            reply = await self._wire.run(
-                self._devtools.evaluate(frame, source, console=True), PATIENCE
-            )
-        except (PlaywrightError, TimeoutError) as error:
-            reply = error
-        return self.finish(frame, reply).result
+        return (await self.call(frame, op, console=True, **arguments)).result
 
     def finish(self, frame: Any, reply: str | BaseException | None) -> Answer:
         if not isinstance(reply, str):
@@ -162,14 +149,15 @@ class Script:
         seconds = limit or PATIENCE + arguments.get("wait", 0) / 1000
         reply: str | BaseException | None = None
         await self._devtools.connect(frame)
-        for _ in range(2):
+        for install in (False, True):
             try:
-                reply = await self._wire.run(self.start(frame, op, **arguments), seconds)
+                reply = await self._wire.run(
+                    self.start(frame, op, install=install, **arguments), seconds
+                )
             except (PlaywrightError, TimeoutError) as error:
                 reply = DocumentReplaced() if limit and isinstance(error, TimeoutError) else error
             if reply is not None:
                 break
-            self._installed.discard(frame)
         return self.finish(frame, reply)
 
     async def call_steadily(self, frame: Any, op: str, **arguments: Any) -> Answer:
@@ -182,7 +170,7 @@ class Script:
 
     async def call_on(self, element: Any, frame: Any, op: str, **arguments: Any) -> Answer:
         """Call with a Playwright element handle, which lies in ``frame``."""
-        for install in (frame not in self._installed, True):
+        for install in (self._lacks_it(frame), True):
             function = expression("el, json", "json, el", install=install)
             try:
                 reply = await result_of(element.evaluate(function, self.encode(op, arguments)))
@@ -198,16 +186,18 @@ class Script:
         handle = await result_of(frame.evaluate_handle(expression(install=False), arguments))
         return handle.as_element()
 
-    async def tell_all(self, op: str, *first: Coroutine[Any, Any, Any]) -> None:
+    async def tell_all(self, op: str) -> None:
         """Send ``op`` to each document that has the script, if it is still there and answers."""
-        frames = [frame for frame in self._visited if not frame.is_detached()]
-        message = self.encode(op, {})
-        calls = [
-            self._evaluate(frame, message, False) for frame in frames if not frame.page.is_closed()
-        ]
-        if calls or first:
+        await self._send_all(self._to_all(op))
+
+    def _to_all(self, op: str) -> list[Call]:
+        frames = (f for f in self._visited if not (f.is_detached() or f.page.is_closed()))
+        return [self._evaluate(frame, self.encode(op, {}), False, False) for frame in frames]
+
+    async def _send_all(self, calls: list[Call]) -> None:
+        if calls:
             with suppress(PlaywrightError, TimeoutError):
-                await self._wire.together(*first, *calls, seconds=1)
+                await self._wire.together(*calls, seconds=1)
 
 
 def _explained(frame: Any, error: BaseException | None) -> BaseException:

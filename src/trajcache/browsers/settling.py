@@ -7,10 +7,11 @@ from typing import Any, Literal
 
 from attrs import evolve
 
-from trajcache.browsers.locating import timer_rounds
-from trajcache.browsers.script import DocumentReplaced
+from trajcache.browsers.locating import Ahead, timer_rounds
+from trajcache.browsers.script import Answer, DocumentReplaced
 from trajcache.browsers.tabs import Tabs
 from trajcache.browsers.traffic import left_open, writes_in
+from trajcache.core.addresses import origin_of
 from trajcache.core.browser import Command
 from trajcache.core.elements import Effects, PageState
 from trajcache.core.errors import BrowserError
@@ -34,6 +35,7 @@ class Settling:
     def __init__(self, tabs: Tabs, command: Command, frame: Any = None) -> None:
         self.before: dict[str, Any] = {}
         self.after: dict[str, Any] | None = None
+        self.ahead: dict[str, Any] | None = None
         self.press_only = False
         self.needless = False
         self._tabs = tabs
@@ -55,6 +57,7 @@ class Settling:
             tabs.downloads,
         )
         self._confirmed: bool | None = None
+        self._known_causes = 0
 
     @property
     def _elapsed(self) -> float:
@@ -99,6 +102,15 @@ class Settling:
             needless=self.needless,
         )
 
+    def found_ahead(self) -> Ahead | None:
+        """The next target, if the last look at the page found it and nothing has happened since."""
+        after = self.after or {}
+        is_stale = len(self._caused) > self._known_causes or self._dialogs or self._tab
+        if not self.ahead or is_stale or "handle" not in after.get("ahead", {}):
+            return None
+        answer = Answer(after["ahead"], after["url"], after["title"], after["origin"])
+        return Ahead(self.ahead["want"], answer)
+
     async def _wait_for_the_next_cause(self) -> bool:
         """Whether there was one."""
         tabs, traffic = self._tabs, self._tabs.traffic
@@ -113,7 +125,8 @@ class Settling:
             self.after = None
             return True
         if self.after is None or self.after.get("loading"):
-            await self._look(wait=250)
+            stays = self._tab is None and origin_of(self._page.url) == origin_of(self._url)
+            await self._look(wait=250, ahead=self.ahead if stays else None)
             return left > 0
         if self.after["leaving"]:
             navigated = any(each.navigates for each in traffic.caused)
@@ -181,6 +194,7 @@ class Settling:
 
     async def _look(self, **arguments: Any) -> None:
         limit = max(self._command.timeout - self._elapsed, 0) + 2
+        self._known_causes = sum(each.done or bool(each.status) for each in self._caused)
         self._tabs.traffic.hot |= arguments.get("until") != "change"
         try:
             answer = await self._tabs.script.call(

@@ -54,6 +54,15 @@ def _move(action: Action) -> Action:
     )
 
 
+def _ends_plainly(action: Action) -> bool:
+    """Whether the page itself can tell that the action is over, and so look for the next target."""
+    outcome = action.outcome
+    if outcome == Outcome():
+        return action.verb in _QUIET
+    leads_on = outcome.path is not None or outcome.dialog == "opened"
+    return leads_on and not (outcome.deferred or outcome.tab or outcome.error)
+
+
 def stop_if_fate_is_unknown(context: StepContext, action: Action, effects: Effects) -> None:
     """A step that is meant to go wrong may end this way, but nothing more may act in it."""
     context.unknown_fate = context.unknown_fate or outcomes.unknown_fate(
@@ -188,7 +197,7 @@ class Replay:
                 )
             return None
         command = choice.command or self._command(action, self._at)
-        if len(self._live) == 1 and action.outcome == Outcome() and action.verb in _QUIET:
+        if len(self._live) == 1 and _ends_plainly(action):
             command = evolve(
                 command, then=next_search(context, self._live[0], self._at + 1, self._command)
             )

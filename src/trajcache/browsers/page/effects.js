@@ -1,5 +1,15 @@
 // Rules 9 and 10: what an action set off in the page, and whether that is over.
-import { HIDDEN, all, classed, closest, holdersOfText, isRendered, presenceOf, styleOf } from './dom.js';
+import {
+  HIDDEN,
+  all,
+  classed,
+  closest,
+  holdersOfText,
+  isRendered,
+  presenceOf,
+  remembered,
+  styleOf,
+} from './dom.js';
 import { openDialog, questionOf } from './sections.js';
 import { TABLE_ROW } from './tables.js';
 import { CONTROL, textOf } from './text.js';
@@ -238,7 +248,7 @@ export const pageStatus = () =>
   /** @type {any} */ (performance.getEntriesByType('navigation')[0])?.responseStatus ?? 0;
 
 /** The texts of the error messages that are showing. */
-export function errorsOnPage() {
+const errorsOn = remembered(() => {
   const suspects = all(
     '[role=alert],[role=status],[aria-live],[class*=rror],[class*=invalid],[class*=danger],[id*=rror],.toast,.flash,.alert,.message,[style*=red]',
   );
@@ -263,7 +273,7 @@ export function errorsOnPage() {
       texts.push(shorten(text, 160));
   }
   return texts;
-}
+});
 
 /** Whether the page shows `text` as whole words, outside its fields. */
 export function isShown(text) {
@@ -279,10 +289,10 @@ export function isShown(text) {
   );
 }
 
-export function dialogTitle() {
+const dialogTitle = remembered(() => {
   const dialog = openDialog();
   return dialog ? (questionOf(dialog).kept[0] ?? '') : null;
-}
+});
 
 /** The page's state, as far as outcomes speak of it. */
 export function stateOfPage(watch = []) {
@@ -290,8 +300,8 @@ export function stateOfPage(watch = []) {
     url: location.href,
     title: document.title,
     origin,
-    dialog: dialogTitle(),
-    errors: errorsOnPage(),
+    dialog: dialogTitle(document),
+    errors: errorsOn(document),
     shown: watch.filter(isShown),
     leaving: isLeaving(),
     reading: bodies.reading.size > 0 || bodies.streamed,

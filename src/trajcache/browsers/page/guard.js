@@ -2,6 +2,7 @@
 import { focused, forget, holds, rootsOf } from './dom.js';
 import { isBehindGlass, lands } from './aim.js';
 import { MUTATIONS } from './effects.js';
+import { ours } from './listeners.js';
 
 const POINTER = [
   'pointerdown',
@@ -26,7 +27,8 @@ const LAST_EVENT = {
 
 /**
  * `state` goes from "armed" to "pressed" and "delivered", or to "cancelled" if nothing got through.
- * @type {{el: any, state: string, done: Promise<any>, release: () => void} | null}
+ * `ticked` resolves with a box's `change`, which is the last event that a click on it sets off.
+ * @type {{el: any, state: string, done: Promise<any>, ticked: Promise<any>, hear: any, release: any} | null}
  */
 export let guard = null;
 
@@ -35,24 +37,31 @@ export function release() {
   guard = null;
 }
 
+// One listener serves every guard, since adding and removing listeners for each input is slow.
+const toGuard = ours(event => guard?.hear(event));
+
+export function dismiss() {
+  for (const type of [...POINTER, ...KEYS, 'pointermove', 'change']) removeEventListener(type, toGuard, true);
+}
+
 /** Guards the next input to `el`. If the page has changed, `stillFits` says whether `el` is still meant. */
 export function arm(el, verb, stillFits) {
   release();
-  const listening = new AbortController();
   let changed = false;
   let finish;
+  let tick;
   const observer = new MutationObserver(() => (changed = true));
   for (const root of rootsOf(document)) observer.observe(root, MUTATIONS);
   const mine = {
     el,
     state: 'armed',
     done: new Promise(resolve => (finish = resolve)),
-    release: () => {
-      listening.abort();
-      observer.disconnect();
-    },
+    ticked: new Promise(resolve => (tick = resolve)),
+    hear: event => types.includes(event.type) && onEvent(event),
+    release: () => observer.disconnect(),
   };
   const byKeys = /^(fill|type|press)$/.test(verb);
+  const types = byKeys ? KEYS : verb === 'hover' ? ['pointermove'] : [...POINTER, 'change'];
   const isMeant = hit => {
     forget();
     if (byKeys) return el === document.body || holds(el, focused());
@@ -63,6 +72,7 @@ export function arm(el, verb, stillFits) {
     event.stopImmediatePropagation();
   };
   const onEvent = event => {
+    if (event.type === 'change') return event.target === el && tick();
     if (!event.isTrusted || (mine.state === 'delivered' && verb !== 'fill')) return;
     const hit = event.composedPath()[0];
     if (mine.state === 'armed') {
@@ -83,8 +93,6 @@ export function arm(el, verb, stillFits) {
       finish();
     }
   };
-  for (const type of byKeys ? KEYS : verb === 'hover' ? ['pointermove'] : POINTER) {
-    addEventListener(type, onEvent, { capture: true, signal: listening.signal });
-  }
+  for (const type of types) addEventListener(type, toGuard, true);
   guard = mine;
 }

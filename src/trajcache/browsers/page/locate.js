@@ -122,8 +122,8 @@ function sweep(target, within) {
 
 const RANK = ['absent', 'ambiguous', 'unready', 'covered'];
 
-/** The first of `wanted` that is ready within `wait` ms, or why none is. */
-export async function locate({ wanted, wait, url, first, patient, may_hover, may_scroll, explain }) {
+/** The first of `wanted` that is ready within `wait` ms, or why none is. `fresh` says that the page has just been looked at. */
+export async function locate({ wanted, wait, url, first, patient, may_hover, may_scroll, explain, fresh }) {
   const end = performance.now() + wait;
   if (first) swept = new WeakMap();
   if (!(await loaded(wait))) return { cause: 'unready', reason: 'the page is still loading', index: 0 };
@@ -132,7 +132,7 @@ export async function locate({ wanted, wait, url, first, patient, may_hover, may
     if (isLeaving()) return { cause: 'leaving' };
     if (url !== undefined && url !== location.href) return { cause: 'moved' };
     const began = performance.now();
-    forget();
+    if (!fresh) forget();
     const tries = [];
     for (const [index, want] of wanted.entries()) {
       /** @type {any} */

@@ -1,129 +1,58 @@
 // What Python calls. It lives under one symbol on `window`, and `dispose` leaves nothing behind.
-import { elementAt, forget, lineage, rootsOf } from './dom.js';
-import { isChecked } from './controls.js';
-import { noteBeforeTyping } from './anchoring.js';
+import { elementAt, forget, rootsOf } from './dom.js';
 import {
-  endOfTask,
-  forgetBodies,
+  assignAndConfirm,
+  confirmInput,
+  guarded,
+  handlersDone,
+  locateAndGuard,
+  readBack,
+  rest,
+  stopTest,
+  withNextTarget,
+} from './acting.js';
+import {
   loaded,
   nextChange,
   nextFrame,
   nextTask,
-  noteInput,
   pendingTimers,
   sleep,
   stateOfPage,
   stay,
-  unwatchTimers,
   watchBodies,
   watchDepartures,
   watchTimers,
 } from './effects.js';
 import { find } from './find.js';
-import { arm, guard, release } from './guard.js';
-import { assign, editorOf, prepare, readsBack } from './input.js';
-import { locate, pageText, resolve } from './locate.js';
+import { dismiss } from './guard.js';
+import { editorOf } from './input.js';
+import { isHeardFrom, listensFor } from './listeners.js';
+import { pageText } from './locate.js';
 import { outline } from './outline.js';
 import { aroundFrame, controlAt, keyTarget, sourceOf, survey } from './recording.js';
 import { elementNamed, nextNumber, numberFrom, referenceTo } from './references.js';
 import { legibleText, structure } from './structure.js';
-import { textOf } from './text.js';
 import { startWatching, stopWatching } from './watching.js';
 
 const KEY = Symbol.for('trajcache');
 const installed = new AbortController();
-let rests = 0;
-
-/** Gets the found element ready for input, and notes the state that the action starts from. */
-function ready({ handle, target, verb, text, timers, watch, typed }) {
-  const el = elementNamed(handle);
-  if (!el || (target && resolve(target).el !== el)) return { readiness: 'gone' };
-  forgetBodies();
-  const before = stateOfPage(watch);
-  if (verb === 'set_checked' && isChecked(el) === (text === 'on')) return { readiness: 'done', before };
-  if (typed) noteBeforeTyping(typed);
-  if (timers) watchTimers(timers);
-  const readiness = prepare(el, verb);
-  return { readiness, before };
-}
-
-function guarded(args, target) {
-  const el = elementNamed(args.handle);
-  const result = ready(args);
-  const face = target.reference && el && el !== document.body ? textOf(el) : '';
-  const stillFits = () =>
-    target.reference
-      ? el.isConnected && (/^(fill|type|press)$/.test(args.verb) || textOf(el) === face)
-      : resolve(target).el === el;
-  if (/^(ready|empty)$/.test(result.readiness) && !/^(scroll|upload)$/.test(args.verb))
-    arm(el, args.verb, stillFits);
-  return result;
-}
-
-async function afterwards({ handle, verb, text, watch, target, brisk }, state) {
-  await (brisk ? endOfTask() : nextTask());
-  noteInput();
-  forget();
-  // A framework may have put a new element in the place of the one that took the input.
-  const same = elementNamed(handle);
-  const el =
-    same ??
-    ((target && /^(fill|select|set_checked)$/.test(verb)) || state === 'pressed' ? resolve(target).el : null);
-  const held = !el || text === undefined || readsBack(el, verb, text);
-  return {
-    delivery: state === 'pressed' && el && !same ? 'swapped' : state,
-    held,
-    after: stateOfPage(watch),
-  };
-}
-
-/** After input that plainly did its work and nothing more, looks for the next target in the same call. */
-async function lookAhead(result, { ahead }, began) {
-  const { delivery, held, after } = result;
-  const isQuiet =
-    !after.leaving && after.url === ahead?.url && after.errors.every(text => ahead.errors.includes(text));
-  if (delivery !== 'delivered' || !held || !isQuiet || rests !== began) return result;
-  return { ...result, ahead: await operations.locate({ wanted: [ahead.want], wait: 0, first: true }) };
-}
 
 const operations = {
-  async locate(args) {
-    release();
-    const began = rests;
-    const result = await locate(args);
-    // Python may have been cancelled meanwhile, and a guard put up now would never be taken down.
-    if (rests !== began) return { cause: 'moved' };
-    const want = args.wanted[result.index];
-    if (!result.handle || !want.prepare) return result;
-    return {
-      ...result,
-      ...guarded({ ...want, ...want.prepare, handle: result.handle, target: undefined }, want.target),
-    };
-  },
+  locate: args => locateAndGuard(args, stopTest()),
   watch: ({ binding, terms }) => startWatching(binding, terms),
   unwatch: stopWatching,
   prepare: args => guarded(args, args.target),
-  /** What became of the input. It is called before the input is sent, and waits for it. */
-  async confirm(args) {
-    const [mine, began] = [guard, rests];
-    if (mine && args.wait) {
-      const seen = await Promise.race([mine.done.then(() => true), sleep(args.wait)]);
-      if (!seen || mine.state === 'cancelled') return { delivery: 'pending' };
-    }
-    const result = await afterwards(args, mine?.state ?? 'delivered');
-    if (guard === mine) release();
-    return lookAhead(result, args, began);
+  confirm: (args, listenersOf) => confirmInput(args, stopTest(), listenersOf),
+  assign: args => assignAndConfirm(args, stopTest()),
+  async readBack(args) {
+    await nextChange(40);
+    await handlersDone(args);
+    return readBack(args);
   },
-  assign(args) {
-    const el = elementNamed(args.handle);
-    if (!el || resolve(args.target).el !== el) return { delivery: 'cancelled' };
-    assign(el, args.text);
-    const began = rests;
-    return afterwards(args, 'delivered').then(result => lookAhead(result, args, began));
-  },
-  readBack: args => nextChange(40).then(() => afterwards(args, 'delivered')),
   /** The page's state, once it has loaded and what is queued has run. */
-  async state({ watch, wait = 0, until, timers, first }) {
+  async state({ watch, wait = 0, until, timers, first, ahead }) {
+    const isStopped = stopTest();
     if (first && timers) watchTimers(timers);
     if (until === 'stay') stay();
     const isLoaded = await loaded(wait);
@@ -135,13 +64,9 @@ const operations = {
         await sleep(4);
     await nextTask().then(nextTask);
     forget();
-    return { ...stateOfPage(watch), loading: !isLoaded };
+    return withNextTarget({ ...stateOfPage(watch), loading: !isLoaded }, ahead, isStopped);
   },
-  rest() {
-    rests++;
-    release();
-    unwatchTimers();
-  },
+  rest,
   survey(args, el) {
     el ??= args.reference
       ? elementNamed(args.reference)
@@ -180,14 +105,10 @@ const operations = {
       reference: referenceTo(frame),
     };
   },
-  /** Who listens to a field's keys. `listenersOf` is the developer tools' `getEventListeners`. */
   keyListeners({ handle }, listenersOf) {
-    const listens = node =>
-      ['keydown', 'keyup', 'keypress'].some(type =>
-        listenersOf(node)[type]?.some(({ listener }) => !listener.isOurs),
-      );
     const el = editorOf(elementNamed(handle) ?? document.body);
-    return { own: listens(el), delegated: [...lineage(el), document, window].some(listens) };
+    const keys = /^key(down|up|press)$/;
+    return { own: listensFor(el, keys, listenersOf), delegated: isHeardFrom([el], keys, listenersOf) };
   },
   element: ({ handle }) => elementNamed(handle),
   count: ({ target }) => find(target).length,
@@ -199,7 +120,8 @@ const operations = {
   legible: () => legibleText(rootsOf(document), true),
   structure,
   dispose() {
-    operations.rest();
+    rest();
+    dismiss();
     stopWatching();
     installed.abort();
     delete window[KEY];

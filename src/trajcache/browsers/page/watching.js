@@ -4,6 +4,7 @@ import { controlOf, isChecked, isTickable } from './controls.js';
 import { noteBeforeTyping } from './anchoring.js';
 import { stateOfPage, unwatchTimers, watchTimers } from './effects.js';
 import { guard } from './guard.js';
+import { ours } from './listeners.js';
 import { pageText } from './locate.js';
 import { controlAt, keyTarget, survey } from './recording.js';
 import { EDITABLE, FIELD, RADIO, valueOf } from './text.js';
@@ -46,7 +47,7 @@ export function startWatching(binding, terms) {
   };
   const on = (type, handle) => {
     const listener = event => guard || handle(event, event.composedPath()[0]);
-    addEventListener(type, Object.assign(listener, { isOurs: true }), { capture: true, signal });
+    addEventListener(type, ours(listener), { capture: true, signal });
   };
 
   let typing = null;
