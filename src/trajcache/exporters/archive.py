@@ -10,7 +10,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from trajcache.exporters import explanation
-from trajcache.exporters.chapters import is_narrowed, is_own
+from trajcache.exporters.chapters import is_own
 from trajcache.exporters.output import Destination, replacing
 from trajcache.exporters.run_reports import (
     DEVELOPER_REPORT,
@@ -35,7 +35,7 @@ class ZipExporter:
         from zipfile import ZIP_DEFLATED, ZIP_STORED, ZipFile
 
         with TemporaryDirectory() as scratch, replacing(path) as file:
-            narrowed = is_narrowed(run)
+            narrowed = run.narrowed_to
             source = _alone(run, Path(scratch)) if narrowed else run
             top = f"{run.id}_{run.entries[0].id}" if narrowed else run.id
             fresh = {

@@ -104,14 +104,9 @@ def is_own(file: Path) -> bool:
     return file.is_file() and not (file.is_symlink() or file.parent.is_symlink())
 
 
-def is_narrowed(run: Run) -> bool:
-    """Whether it came from ``Run.only``."""
-    return run != Run(run.folder)
-
-
 def title_of(run: Run) -> str:
     """The run's name, or the test's if it is narrowed to one."""
-    return run.entries[0].name if is_narrowed(run) and run.entries else run.name
+    return run.entries[0].name if run.narrowed_to and run.entries else run.name
 
 
 def verdict_of(run: Run) -> str:

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from pathlib import Path, PurePath
 from typing import TYPE_CHECKING
 
-from trajcache.exporters.chapters import Chapter, chapters, is_narrowed
+from trajcache.exporters.chapters import Chapter, chapters
 from trajcache.exporters.output import Destination, replacing
 from trajcache.exporters.text import one_line, printable
 from trajcache.exporters.wording import say_duration, say_source
@@ -47,7 +47,7 @@ class JUnitExporter:
             if chapter.entry.role == "test":
                 _add_case(suite, run, chapter, seen)
         counts = Counter(element.tag for case in suite.iter("testcase") for element in case)
-        is_skipped_test = is_narrowed(run) and counts["skipped"]
+        is_skipped_test = run.narrowed_to and counts["skipped"]
         if not (run.passed or counts["failure"] or counts["error"] or is_skipped_test):
             case = _add(suite, "testcase", name="The run", classname="trajcache", time="0.000")
             _add(case, "error", message=run.result_line, type="RUN")

@@ -8,6 +8,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from trajcache.browsers.chromium import launch_options
+from trajcache.core.errors import first_line
 from trajcache.exporters.output import Destination, ExportError, replacing, write_text
 from trajcache.exporters.rendering import render
 
@@ -42,6 +43,6 @@ def _print(source: Path, footer: str) -> bytes:
             )
     except Error as error:
         raise ExportError(
-            f"Chromium could not print the PDF: {error.message.splitlines()[0]}. If it is not "
+            f"Chromium could not print the PDF: {first_line(error.message)}. If it is not "
             "installed, run `playwright install chromium` or set TRAJCACHE_CHROMIUM to its path."
         ) from error

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from trajcache.exporters import wording
-from trajcache.exporters.chapters import Chapter, chapters, is_narrowed, title_of, verdict_of
+from trajcache.exporters.chapters import Chapter, chapters, title_of, verdict_of
 from trajcache.exporters.figures import figure
 from trajcache.exporters.text import as_markdown, printable
 from trajcache.runs import Run
@@ -78,7 +78,7 @@ def compile_templates(*templates: str) -> None:
 def about(run: Run) -> dict[str, Any]:
     """What every template of a run is given."""
     told = chapters(run)
-    alone = told[0] if is_narrowed(run) and told else None
+    alone = told[0] if run.narrowed_to and told else None
     few = len(run.tests) <= _FEW
     return {
         "run": run,

@@ -12,7 +12,7 @@ from playwright.sync_api import BrowserContext, Error, Page
 
 from trajcache.cached_agent import CachedAgent
 from trajcache.core import templates
-from trajcache.core.errors import BrowserError, MissingValue
+from trajcache.core.errors import BrowserError, MissingValue, first_line
 from trajcache.core.events import (
     ActionPerformed,
     Event,
@@ -29,7 +29,7 @@ from trajcache.flows.stage import Stage
 from trajcache.flows.statements import FlowStep, is_address
 from trajcache.flows.variables import Values
 from trajcache.runs import Status, status_of
-from trajcache.runs.errors import explain, first_line
+from trajcache.runs.errors import explain
 
 
 class _Journal:

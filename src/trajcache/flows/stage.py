@@ -18,10 +18,9 @@ from typing import Any, TypeVar
 from playwright.sync_api import Browser, BrowserContext, Error, Playwright, sync_playwright
 
 from trajcache.browsers.chromium import launch_options
-from trajcache.core.errors import BrowserError
+from trajcache.core.errors import BrowserError, first_line
 from trajcache.flows.settings import Device
 from trajcache.flows.strict import did_you_mean
-from trajcache.runs.errors import first_line
 
 T = TypeVar("T")
 

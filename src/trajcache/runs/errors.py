@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from trajcache.core.errors import TrajcacheError
+from trajcache.core.errors import TrajcacheError, first_line
 
 
 class RunError(TrajcacheError):
@@ -17,17 +17,11 @@ class DamagedRun(RunError):
     """A file of a run is missing, unreadable, or from a later release."""
 
 
-def first_line(text: str) -> str:
-    """The first line that says something, cut to a length that fits a table."""
-    line = next((line.strip() for line in text.splitlines() if line.strip()), "")
-    return line if len(line) <= 500 else f"{line[:499]}…"
-
-
 def explain(error: BaseException) -> str:
     """An error in one line. Its class is named unless the message was written to stand alone."""
     if isinstance(error, KeyboardInterrupt):
         return "Interrupted"
-    message, kind = first_line(str(error)), type(error).__name__
+    message, kind = first_line(error), type(error).__name__
     if message and isinstance(error, TrajcacheError | AssertionError):
         return message
     return f"{kind}: {message}" if message else kind

@@ -10,8 +10,9 @@ from typing import Literal, Self
 
 from attrs import evolve, field, frozen
 
+from trajcache.core.errors import first_line
 from trajcache.runs import files
-from trajcache.runs.errors import DamagedRun, RunError, explain, first_line
+from trajcache.runs.errors import DamagedRun, RunError, explain
 from trajcache.runs.layout import file_of, plain_name
 from trajcache.runs.liveness import SignOfLife, is_alive
 from trajcache.runs.results import total

@@ -9,8 +9,9 @@ from typing import Any, Literal
 
 from attrs import field, frozen
 
+from trajcache.core.errors import first_line
 from trajcache.core.steps import StepResult
-from trajcache.runs.errors import explain, first_line
+from trajcache.runs.errors import explain
 from trajcache.runs.layout import plain_name
 
 Role = Literal["setup", "test", "teardown"]

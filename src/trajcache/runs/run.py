@@ -132,8 +132,11 @@ class Run:
         return max(end.timestamp() - self.started.timestamp(), 0.0)
 
     @cached_property
+    def _declared(self) -> dict[str, Entry]:
+        return {entry.id: entry for entry in self.header.tests}
+
+    @cached_property
     def _contents(self) -> _Contents:
-        roles = {entry.id: entry.role for entry in self.header.tests}
         try:
             names = [self._only] if self._only else os.listdir(self.folder)  # noqa: PTH208
         except OSError as error:
@@ -142,7 +145,7 @@ class Run:
         results, begun, problems = {}, {}, []
         for id in sorted(id for id in ids if "." not in id):
             try:
-                found = self._read(id, roles.get(id))
+                found = self._read(id)
             except DamagedRun as error:
                 problems.append(str(error))
                 continue
@@ -152,9 +155,11 @@ class Run:
                 begun[id] = found
         return _Contents(results, begun, tuple(problems))
 
-    def _read(self, id: str, role: str | None) -> Result | Begun | None:
+    def _read(self, id: str) -> Result | Begun | None:
+        roles = [self._declared[id].role] if id in self._declared else ["test", "setup"]
+
         def result() -> Result | None:
-            places = (result_file(self.folder, id, r) for r in ([role] if role else ["test", ""]))
+            places = (result_file(self.folder, id, role) for role in roles)
             return next(filter(None, (files.load(place, Result) for place in places)), None)
 
         # The second look is for a test that ends between the first two.
@@ -162,11 +167,20 @@ class Run:
         return found if found is None or found.id == id else evolve(found, id=id)
 
     @cached_property
+    def _by_id(self) -> dict[str, Entry]:
+        return self._declared | self._contents.begun | self._contents.results
+
+    @cached_property
     def entries(self) -> tuple[Entry, ...]:
         """Setups, tests and teardowns in order. Those that have ended are ``Result``s."""
-        declared = {e.id: e for e in self.header.tests if self._only in (None, e.id)}
-        known = declared | self._contents.begun | self._contents.results
-        return tuple(sorted(known.values(), key=_place))
+        return tuple(sorted(self._by_id.values(), key=_place))
+
+    @cached_property
+    def _by_name(self) -> dict[str, list[Entry]]:
+        named: dict[str, list[Entry]] = {}
+        for entry in self.entries:
+            named.setdefault(entry.name, []).append(entry)
+        return named
 
     @cached_property
     def tests(self) -> tuple[Entry, ...]:
@@ -257,7 +271,8 @@ class Run:
         id = _id(test) if isinstance(test, Entry) else self.find(test).id
         narrowed = Run(self.folder)
         narrowed._only = id
-        narrowed.__dict__["_opened"] = self._opened
+        narrowed._opened = self._opened
+        narrowed._declared = {id: self._declared[id]} if id in self._declared else {}
         return narrowed
 
     @property
@@ -267,8 +282,9 @@ class Run:
 
     def find(self, test: str) -> Entry:
         """The entry with this id, or else the only one with this name."""
-        found = [entry for entry in self.entries if entry.id == test]
-        found = found or [entry for entry in self.entries if entry.name == test]
+        if test in self._by_id:
+            return self._by_id[test]
+        found = self._by_name.get(test, [])
         if len(found) == 1:
             return found[0]
         fault = f"has {len(found)} tests called" if found else "has no test called"

@@ -8,7 +8,7 @@ from typing import Literal
 
 from attrs import frozen
 
-from trajcache.runs.errors import first_line
+from trajcache.core.errors import first_line
 from trajcache.runs.results import Status
 
 RunState = Literal["running", "finished", "interrupted"]

@@ -15,14 +15,14 @@ from typing import Any, Self
 import attrs
 from attrs import evolve
 
-from trajcache.core.errors import UsageError
+from trajcache.core.errors import UsageError, first_line
 from trajcache.core.events import Event, ModelCalled, Noted, StepFinished, ToolCalled
 from trajcache.core.pictures import Picture
 from trajcache.core.secrets import Redactor, Value
 from trajcache.core.steps import StepResult
 from trajcache.runs import conversation, files
 from trajcache.runs.conversation import PhaseFinished, PhaseStarted
-from trajcache.runs.errors import RunError, explain, first_line
+from trajcache.runs.errors import RunError, explain
 from trajcache.runs.journal import Journal, PictureWriter
 from trajcache.runs.layout import HEADER, RUNNING, file_of, numbered, result_file, slug
 from trajcache.runs.liveness import SignOfLife
