@@ -4,8 +4,10 @@
 
 A flow of one-click steps is replayed cache-only and kept as a run, with a picture per action.
 Memory is the Python heap (tracemalloc) of the process that both executes the flow and writes the
-run, sampled as it goes. Time is from one action to the next, so starting a browser is not in it;
-the Runner, on its default processes, and a CachedAgent that keeps a run take turns.
+run, sampled as it goes. The flow's own text is in it from the start. The test's result lists every
+step, so writing that at the end takes memory in proportion, which is shown as the peak. Time is
+from one action to the next, so starting a browser is not in it; the Runner, on its default
+processes, and a CachedAgent that keeps a run take turns.
 """
 
 import gc
@@ -43,10 +45,12 @@ def memory(runner, steps):
 
     tracemalloc.start()
     run = runner.replace(workers=0, on_event=sample).run(Flow("long", [STEP] * steps))
+    peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     assert run.passed, run.results
     for step, size in samples.items():
         print(f"after {step:6,} steps  {size / 1e6:6.2f} MB")
+    print(f"peak, at the end    {peak / 1e6:6.2f} MB")
     (first, before), *_, (last, after) = samples.items()
     written = sum(path.stat().st_size for path in run.folder.rglob("*") if path.is_file())
     held = (after - before) / (last - first)

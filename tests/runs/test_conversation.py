@@ -1,6 +1,7 @@
 import shutil
 import tempfile
 import threading
+import weakref
 from concurrent.futures import ThreadPoolExecutor
 from datetime import date
 
@@ -156,3 +157,36 @@ def test_a_secret_that_is_found_late_leaves_every_file(store):
 def test_metadata_may_hold_anything_and_a_secret_in_it_is_masked(store):
     run = store.start(metadata={"day": date(2027, 1, 2), "key": Secret("abc")}).finish()
     assert run.metadata == {"day": "2027-01-02", "key": "[secret]"}
+
+
+def long_flow(count):
+    return [StepResult("replay", text=f"Type pin {n}", saved_cost=0.5) for n in range(count)]
+
+
+def test_a_long_flow_keeps_every_step_without_holding_them_all(store):
+    with store.start(tests=["long"]) as writer:
+        test = writer.test("long")
+        results = []
+        for step in long_flow(350):
+            results.append(weakref.ref(step))
+            test.emit(StepFinished(step))
+        assert sum(result() is not None for result in results) <= 100
+        assert list(test.steps) == long_flow(350)
+        redactor = Redactor()
+        redactor.add(Secret("pin"))
+        test.scrub(redactor)
+        test.finish("PASSED")
+    (result,) = writer.read().results
+    assert [step.text for step in result.steps] == [f"Type [secret] {n}" for n in range(350)]
+    assert (result.totals.replayed, result.totals.saved_cost) == (350, 175)
+
+
+def test_a_long_flow_whose_conversation_is_deleted_does_not_pass(store):
+    with store.start(tests=["long"]) as writer:
+        test = writer.test("long")
+        for step in long_flow(150):
+            test.emit(StepFinished(step))
+        (writer.folder / "conversation.jsonl").unlink()
+        result = test.finish("PASSED")
+    assert result.status == "BROKEN"
+    assert "conversation is gone" in result.reason

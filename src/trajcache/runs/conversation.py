@@ -4,8 +4,10 @@ from __future__ import annotations
 
 import json
 from collections.abc import Callable, Iterator
+from functools import lru_cache
 from itertools import islice
 from pathlib import Path
+from typing import Any
 
 from attrs import field, frozen
 
@@ -13,12 +15,15 @@ from trajcache.core import events
 from trajcache.core.events import Event
 from trajcache.core.pictures import Picture
 from trajcache.core.secrets import MASK
+from trajcache.core.steps import StepResult
 from trajcache.runs import files
 from trajcache.runs.layout import CONVERSATION, is_plain
 from trajcache.runs.results import Role, Status
 
 SHORT_MASK = b"\x7f"
 """Stands for ``[secret]`` in a line that was masked after it was written, and had no room."""
+
+_UNREADABLE = (ValueError, KeyError, TypeError, AttributeError, RecursionError)
 
 
 @frozen
@@ -56,7 +61,12 @@ class Moment:
 
 @frozen
 class _PictureFile:
-    path: Path
+    run: Path
+    name: str
+
+    @property
+    def path(self) -> Path:
+        return self.run / self.name
 
     def __call__(self) -> bytes | None:
         try:
@@ -76,6 +86,7 @@ def file_for(name: str) -> str:
     return f"picture_{name}"
 
 
+@lru_cache(256)
 def line_start(phase: str) -> bytes:
     """What each line of a phase begins with, so that other lines are passed over unparsed."""
     return files.to_json({"phase": phase})[:-1] + b","
@@ -92,6 +103,10 @@ def encode(
     return line.replace(SHORT_MASK, rb"\u007f")
 
 
+def _parse(line: bytes) -> Any:
+    return json.loads(line.replace(SHORT_MASK, MASK.encode()).decode())
+
+
 def decode(run: Path, line: bytes) -> tuple[str, Event] | None:
     """A line's phase and event. None if it is torn, or of a kind that a later release added."""
 
@@ -99,14 +114,24 @@ def decode(run: Path, line: bytes) -> tuple[str, Event] | None:
         file = data.get("screenshot") if name == data.get("picture") else None
         file = file or file_for(name)
         safe = is_plain(file) and is_plain(data["phase"])
-        return Picture(name, _PictureFile(run / data["phase"] / file) if safe else None)
+        return Picture(name, _PictureFile(run, f"{data['phase']}/{file}") if safe else None)
 
     try:
-        data = json.loads(line.replace(SHORT_MASK, MASK.encode()))
+        data = _parse(line)
         files.picture_named.set(picture)
         return data["phase"], files.converter().structure(data, _EVENTS[data["event"]])
-    except (ValueError, KeyError, TypeError, AttributeError, RecursionError):
+    except _UNREADABLE:
         return None
+
+
+def step_results(run: Path, phase: str, start: int) -> Iterator[StepResult]:
+    """The results of a phase's steps, from an offset on. Their trajectories are not built."""
+    for line in phase_lines(run, phase, (start, None), events.StepFinished):
+        try:
+            result = files.converter().structure(_parse(line)["result"], StepResult)
+        except _UNREADABLE:
+            continue
+        yield result
 
 
 def lines(run: Path, start: int = 0, end: int | None = None) -> Iterator[tuple[bytes, int]]:

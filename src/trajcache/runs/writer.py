@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import errno
 import logging
 import os
 import threading
@@ -9,6 +10,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 from datetime import datetime
+from itertools import islice
 from pathlib import Path
 from typing import Any, Self
 
@@ -30,6 +32,9 @@ from trajcache.runs.results import Begun, Entry, Header, Result, Status, Totals
 from trajcache.runs.run import Run
 
 log = logging.getLogger("trajcache.runs")
+
+_HELD_STEPS = 100
+"""Earlier steps' results are left to the journal, so that a long flow holds no more than these."""
 
 
 def enrolled(known: tuple[Entry, ...], new: Iterable[str | Entry]) -> tuple[Entry, ...]:
@@ -216,7 +221,8 @@ class PhaseWriter:
         self._run = run
         self._begun = begun
         self._pictures = PictureWriter(self.folder, self._lose)
-        self._steps: list[StepResult] = []
+        self._held: list[StepResult] = []
+        self._left_to_journal = 0
         self._asked = Totals()
         self._events = self._tool_calls = self._screenshots = 0
         self._logged_error = self._lost = ""
@@ -227,7 +233,16 @@ class PhaseWriter:
     @property
     def steps(self) -> tuple[StepResult, ...]:
         """The results of the ``StepFinished`` events so far."""
-        return tuple(self._steps)
+        if self._result is not None:
+            return self._result.steps
+        earlier: list[StepResult] = []
+        if self._left_to_journal:
+            written = conversation.step_results(self._run.folder, self.entry.id, self._begun.offset)
+            with suppress(OSError):
+                earlier.extend(islice(written, self._left_to_journal))
+            if len(earlier) < self._left_to_journal:
+                self._lose(OSError(errno.EIO, "part of its conversation is gone"))
+        return (*earlier, *self._held)
 
     def emit(self, event: Event) -> None:
         """Append an event. A disk that fails raises nothing here: the test ends as BROKEN."""
@@ -236,7 +251,10 @@ class PhaseWriter:
         self._events += 1
         match event:
             case StepFinished():
-                self._steps.append(event.result)
+                if len(self._held) >= _HELD_STEPS and not self._lost:
+                    self._left_to_journal += len(self._held)
+                    self._held.clear()
+                self._held.append(event.result)
             case ToolCalled():
                 self._tool_calls += 1
             case ModelCalled(usage=usage):
@@ -284,9 +302,10 @@ class PhaseWriter:
                 self._run._lose(error)
 
     def _conclude(self, status: Status, reason: str, seconds: float | None) -> Result:
+        steps = self.steps
         if self._lost and not status.is_failure:
             status, reason = Status.BROKEN, self._lost
-        totals = Totals.sum(map(Totals.of_step, self._steps))
+        totals = Totals.sum(map(Totals.of_step, steps))
         if self._asked.model_calls > totals.model_calls:
             # A step that never finished has spent money too.
             spent = ("model_calls", "input_tokens", "output_tokens", "cost")
@@ -304,7 +323,7 @@ class PhaseWriter:
             events=self._events,
             logged_error=first_line(self._redactor.text(self._logged_error)),
             span=(self._begun.offset, self._run._journal.size),
-            steps=self._redactor.data(self.steps),
+            steps=self._redactor.data(steps),
         )
 
     def _write(self, event: Event) -> None:
