@@ -1,6 +1,6 @@
 """How exports grow: ``python -m benchmarks.exports [SIZE [TRIES]]``.
 
-Each is timed at a tenth of SIZE and at SIZE, with no index and nothing read beforehand. The best
+Each is timed at a tenth of SIZE and at SIZE, with nothing read beforehand. The best
 try is shown, by the clock and in this process's CPU time, which leaves out Chromium's printing
 and suffers less from a busy machine. Linear growth is a ratio of about 10.
 """
@@ -55,15 +55,16 @@ def measure(size, tries, folder):
         for copy in range(1, size // 250):
             shutil.copytree(day.folder, f"{day.folder}_{copy}", copy_function=os.link)
 
-    def management():
-        for index in history.glob(".index*"):
+    def management(indexed=True):
+        for index in () if indexed else history.glob(".index*"):
             index.unlink()
         ManagementReport().export(History.read(RunStore(history)), folder / "report.pdf")
 
     jobs = {
         "JUnit, tests of 5 steps": lambda: JUnitExporter().export(Run(run), folder / "run.xml"),
         "JSON, tests of 5 steps": lambda: JsonExporter().export(Run(run), folder / "run.json"),
-        "Management PDF, runs of 5 tests": management,
+        "Management PDF, runs of 5 tests": lambda: management(indexed=False),
+        "The same, with the store's index": management,
     }
     return {name: best(job, tries) for name, job in jobs.items()}
 

@@ -18,7 +18,7 @@ from tests.support.sample_runs import (
 )
 from trajcache.core.errors import UsageError
 from trajcache.exporters import History, ManagementReport, charts, write_missing_reports
-from trajcache.runs import Entry
+from trajcache.runs import Entry, RunStore
 from trajcache.testing import ScriptedModel
 
 MARCH = datetime(2026, 3, 1, 12)
@@ -116,6 +116,38 @@ def test_a_report_written_later_adds_to_the_cost(store):
     write_missing_reports(run, ScriptedModel(cost=0.03))
 
     assert History.read(store).whole.cost == pytest.approx(0.41)
+
+
+def test_another_process_gets_the_same_history_from_the_index_alone(store):
+    sample_history(store, 60)
+    history = History.read(store)
+
+    for result in store.folder.glob("*/*/*_result.json"):
+        result.write_text("{")
+
+    assert history.failing
+    assert History.read(RunStore(store.folder)) == history
+
+
+def test_an_indexed_history_follows_deleted_runs_and_later_reports(store):
+    runs = sample_history(store, 60, tests=1)
+    left = History.read(store).whole.cost - runs[0].cost
+
+    shutil.rmtree(runs[0].folder)
+    write_missing_reports(runs[1], ScriptedModel(cost=0.03))
+
+    after = History.read(RunStore(store.folder)).whole
+    assert (after.runs, after.cost) == (59, pytest.approx(left + 0.03))
+
+
+def test_a_history_is_read_where_no_index_can_be_written(store):
+    sample_history(store, 60, tests=1)
+    History.read(store)
+    (index,) = store.folder.glob(".index*")
+    index.unlink()
+    index.mkdir()
+
+    assert History.read(RunStore(store.folder)).whole.runs == 60
 
 
 def test_an_unknown_price_is_never_charted_as_zero(store):

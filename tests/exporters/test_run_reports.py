@@ -14,7 +14,6 @@ from trajcache.exporters import (
     HtmlExporter,
     append_step_summary,
     developer_report,
-    prepare_run_reports,
     say_cost,
     say_duration,
     say_share,
@@ -205,7 +204,6 @@ def test_a_real_repair_is_reported_with_both_screens_and_without_its_secret(stor
             agent.check("The list shows {name}", name=name)
         return store.search(limit=1)[0]
 
-    prepare_run_reports()
     with demo.serve() as app:
         add("Acme")
         app.release = 2

@@ -109,6 +109,18 @@ def test_the_index_is_only_a_cache(store, keep):
     assert len(RunStore(store.folder).search(outcomes=["passed"])) == 59
     index.write_text("[1, 2")
     assert len(RunStore(store.folder).search(outcomes=["passed"])) == 59
+    index.write_bytes(index.read_bytes().replace(b'["passed"]', b'["broken"]'))
+    assert len(RunStore(store.folder).search(outcomes=["passed"])) == 59
+
+
+def test_a_snapshot_of_the_newest_reads_no_older_run(store, keep):
+    oldest, *_ = (
+        keep(name, details={"started": datetime(2026, 3, day)}) for day, name in enumerate("abc", 1)
+    )
+    (oldest.folder / "run.json").write_text("{")
+    newest = store.snapshot(2)
+    assert (names(newest.search()), newest.damaged()) == (["c", "b"], [])
+    assert len(store.damaged()) == 1
 
 
 def test_a_search_reads_no_conversation(store, keep):

@@ -1,5 +1,6 @@
 import re
 import shutil
+import threading
 from datetime import datetime, timedelta
 
 import pytest
@@ -7,6 +8,7 @@ import pytest
 from tests.support import sample_runs as samples
 from tests.support.sample_runs import Steps, sample_run
 from tests.viewer.samples import button, expect, link, listed, tab
+from trajcache.runs import RunStore
 
 
 @pytest.fixture
@@ -153,3 +155,22 @@ def test_the_list_works_without_script(browser, host, new_app, history):
 )
 def test_a_wrong_filter_in_an_address_is_explained(client, history, query, said):
     assert said in client.get(f"/?{query}").text
+
+
+def test_the_newest_runs_are_shown_while_the_older_ones_are_first_read(page, host, new_app, store):
+    class SlowDisk(RunStore):
+        def snapshot(self, newest=None):
+            return store.snapshot(newest)
+
+        def search(self, *text, **filters):
+            read.wait(60)
+
+    read = threading.Event()
+    samples.sample_history(store, 12, tests=1)
+    app = new_app(runs=SlowDisk(store.folder), token=None)
+    app.extensions["trajcache"].read_ahead()
+    page.goto(host(app))
+    expect(listed(page)).to_have_count(8)
+    expect(page.locator("#list-count")).to_have_text("Reading older runs…")
+    read.set()
+    expect(button(page, "Show all 12")).to_be_visible()

@@ -89,6 +89,28 @@ def test_a_long_conversation_is_paged_and_loses_nothing(client, store):
     assert "Part 1" in pages[1].partition("Thought")[0]
 
 
+def test_a_long_developer_report_shows_what_went_wrong_and_leads_to_the_rest(page, view, store):
+    def long(steps):
+        for part in range(250):
+            with steps.step(f"Part {part}"):
+                pass
+
+    def long_and_lost(steps):
+        long(steps)
+        samples.failing(steps)
+
+    run = sample_run(store, {"one": long, "two": long, "three": long_and_lost})
+    view(f"/runs/{run.id}/developer")
+    report = page.frame_locator("iframe")
+    expect(report.locator("#test-three")).to_contain_text("Globex, Initech")
+    expect(report.locator("#test-two")).to_contain_text("500 events of this test are left out")
+    link(report.locator("#test-three"), "See all its steps").click()
+    expect(page.locator(".step").first).to_contain_text("Part 0")
+    page.go_back()
+    link(page, "Open all of it on a page of its own").click()
+    expect(page.locator(".step")).to_have_count(752)
+
+
 def test_missing_reports_are_written_for_one_test_or_for_all(page, view, store):
     run = sample_run(store, {"pay": samples.failing, "login": samples.passing})
     view(f"/runs/{run.id}/tests/pay/report")

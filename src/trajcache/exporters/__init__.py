@@ -6,7 +6,7 @@ from trajcache.exporters.charts import Chart, charts
 from trajcache.exporters.documents import HtmlExporter, MarkdownExporter, PdfExporter
 from trajcache.exporters.figures import Figure, figure, in_run
 from trajcache.exporters.formats import Exporter, Format, find_format, format_for, formats
-from trajcache.exporters.history import Figures, History, Period, TestHistory
+from trajcache.exporters.history import History, Period, TestHistory
 from trajcache.exporters.json_export import JsonExporter
 from trajcache.exporters.junit import JUnitExporter
 from trajcache.exporters.management import ManagementReport
@@ -14,14 +14,14 @@ from trajcache.exporters.markdown import markdown_to_html
 from trajcache.exporters.output import ExportError
 from trajcache.exporters.report_queue import ReportQueue, write_missing_reports
 from trajcache.exporters.run_reports import (
+    Abridgement,
     append_step_summary,
     developer_report,
-    prepare_run_reports,
     summary_markdown,
     write_run_reports,
 )
 from trajcache.exporters.text import one_line, printable
-from trajcache.exporters.timeline import Item, Shot, StepRecord, timeline
+from trajcache.exporters.timeline import Item, Shot, StepRecord, steps_of, timeline
 from trajcache.exporters.wording import (
     say_cost,
     say_count,
@@ -31,8 +31,10 @@ from trajcache.exporters.wording import (
     say_source,
     say_sources,
 )
+from trajcache.runs.digest import Figures
 
 __all__ = [
+    "Abridgement",
     "Chapter",
     "Chart",
     "ExportError",
@@ -65,7 +67,6 @@ __all__ = [
     "in_run",
     "markdown_to_html",
     "one_line",
-    "prepare_run_reports",
     "printable",
     "say_cost",
     "say_count",
@@ -74,6 +75,7 @@ __all__ = [
     "say_share",
     "say_source",
     "say_sources",
+    "steps_of",
     "summary_markdown",
     "timeline",
     "verdict_of",

@@ -4,13 +4,14 @@ from __future__ import annotations
 
 import os
 import re
+import stat
 from pathlib import Path
 
 from attrs import frozen
 
 from trajcache.exporters import explanation
 from trajcache.exporters.explanation import Explanation
-from trajcache.exporters.timeline import StepRecord, timeline
+from trajcache.exporters.timeline import StepRecord, steps_of
 from trajcache.runs import Entry, Phase, Report, Result, Run
 from trajcache.runs.results import total
 
@@ -59,8 +60,9 @@ class Chapter:
         repaired = self.result is not None and self.result.totals.repaired > 0
         return self.went_wrong or self.status == "WARNING" or repaired
 
-    def story(self) -> Story:
-        steps = timeline(self.phase.events()) if self.phase else []
+    def story(self, skip: int = 0) -> Story:
+        """Its steps, less the first ``skip`` events."""
+        steps = steps_of(self.phase, skip) if self.phase else []
         file = self.folder / explanation.FILE
         if self.report.state == "written" and self.report.model and is_own(file):
             return Story.of(steps, file.read_text(encoding="utf-8", errors="replace"))
@@ -99,9 +101,25 @@ def _title(run: Run, entry: Entry) -> str:
     return f"{role}{entry.name}{device}"
 
 
+def urgency(chapter: Chapter) -> tuple[bool, ...]:
+    """Failures, then tests that were not reached, then warnings, then repairs."""
+    failed = chapter.went_wrong and chapter.result is not None
+    return not failed, not chapter.went_wrong, chapter.status != "WARNING", not chapter.is_notable
+
+
+def own_size(file: Path) -> int | None:
+    """None if a test's file is gone, or is a link that would carry another into an export."""
+    try:
+        status = file.lstat()
+    except (OSError, ValueError):
+        return None
+    # By its text, since a report asks this of thousands of pictures.
+    is_linked = os.path.islink(os.path.dirname(file))  # noqa: PTH114, PTH120
+    return status.st_size if stat.S_ISREG(status.st_mode) and not is_linked else None
+
+
 def is_own(file: Path) -> bool:
-    """Whether a test's file is there, and is no link that would carry another into an export."""
-    return file.is_file() and not (file.is_symlink() or file.parent.is_symlink())
+    return own_size(file) is not None
 
 
 def title_of(run: Run) -> str:

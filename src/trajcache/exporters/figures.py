@@ -5,12 +5,13 @@ from __future__ import annotations
 import base64
 import io
 from collections.abc import Callable
+from functools import lru_cache
 from pathlib import Path
 from urllib.parse import quote
 
-from attrs import frozen
+from attrs import field, frozen
 
-from trajcache.exporters.chapters import is_own
+from trajcache.exporters.chapters import own_size
 from trajcache.exporters.timeline import Shot
 from trajcache.runs import picture_path
 
@@ -34,15 +35,12 @@ Address = Callable[[Path], str]
 def figure(shot: Shot | None, address: Address | None) -> Figure | None:
     """None if there is no picture, or its file is gone or is no picture. It reads the header."""
     path = picture_path(shot.picture) if shot else None
-    if shot is None or address is None or path is None or not is_own(path):
+    if shot is None or address is None or path is None or not (size := own_size(path)):
         return None
-    from PIL import Image
-
     try:
-        with Image.open(path, formats=("JPEG", "PNG")) as image:
-            width, height = image.size
+        width, height = _dimensions(_Content(shot.picture.name, size, path))
         source = address(path)
-    except (OSError, Image.DecompressionBombError):
+    except OSError:
         return None
     at = shot.point
     if at is None or not (0 <= at.x <= width and 0 <= at.y <= height):
@@ -51,9 +49,29 @@ def figure(shot: Shot | None, address: Address | None) -> Figure | None:
     return Figure(source, width, height, mark)
 
 
+@frozen
+class _Content:
+    """A picture, whichever of its copies ``file`` is. A damaged copy differs in ``size``."""
+
+    hash: str
+    size: int
+    file: Path = field(eq=False)
+
+
+@lru_cache(4096)
+def _dimensions(content: _Content) -> tuple[int, int]:
+    from PIL import Image
+
+    try:
+        with Image.open(content.file, formats=("JPEG", "PNG")) as image:
+            return image.size
+    except Image.DecompressionBombError as error:
+        raise OSError(str(error)) from error
+
+
 def in_run(path: Path) -> str:
     """For a document at the top of the run's folder."""
-    return quote(f"{path.parent.name}/{path.name}")
+    return quote("/".join(path.parts[-2:]))
 
 
 def beside(path: Path) -> str:

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from trajcache.exporters import wording
-from trajcache.exporters.chapters import Chapter, chapters, title_of, verdict_of
+from trajcache.exporters.chapters import chapters, title_of, urgency, verdict_of
 from trajcache.exporters.figures import figure
 from trajcache.exporters.text import as_markdown, printable
 from trajcache.runs import Run
@@ -28,6 +28,8 @@ def _environment(*, markdown: bool) -> Environment:
     from jinja2 import Environment, FileSystemLoader, StrictUndefined
     from markupsafe import Markup
 
+    from trajcache.exporters.compiled import CompiledTemplates
+
     def as_text(value: object) -> object:
         if isinstance(value, Markup):
             return value
@@ -35,6 +37,7 @@ def _environment(*, markdown: bool) -> Environment:
 
     environment = Environment(
         loader=FileSystemLoader(Path(__file__).with_name("templates")),
+        bytecode_cache=CompiledTemplates(__file__),
         autoescape=True,
         finalize=as_text,
         undefined=StrictUndefined,
@@ -70,11 +73,6 @@ def render(template: str, **context: Any) -> Iterator[str]:
     return _template(template).generate(context)
 
 
-def compile_templates(*templates: str) -> None:
-    for template in templates:
-        _template(template)
-
-
 def about(run: Run) -> dict[str, Any]:
     """What every template of a run is given."""
     told = chapters(run)
@@ -88,12 +86,6 @@ def about(run: Run) -> dict[str, Any]:
         "started": alone.result.started if alone and alone.result else run.started,
         "chapters": told,
         "few": few,
-        "rows": told if few else sorted(told, key=_urgency),
+        "rows": told if few else sorted(told, key=urgency),
         "cost_with_reports": total(chapter.cost_with_report for chapter in told),
     }
-
-
-def _urgency(chapter: Chapter) -> tuple[bool, ...]:
-    """Failures, then tests that were not reached, then warnings, then repairs."""
-    failed = chapter.went_wrong and chapter.result is not None
-    return not failed, not chapter.went_wrong, chapter.status != "WARNING", not chapter.is_notable

@@ -3,13 +3,16 @@
 from __future__ import annotations
 
 import os
+from collections.abc import Callable, Iterable
 from pathlib import Path
 
-from trajcache.core.events import ActionPerformed, Compared, StepFinished
+from attrs import frozen
+
+from trajcache.exporters.chapters import Chapter, urgency
 from trajcache.exporters.figures import Address, in_run
 from trajcache.exporters.output import ExportError, write_text
-from trajcache.exporters.rendering import about, compile_templates, render
-from trajcache.runs import Header, Result, Run, files
+from trajcache.exporters.rendering import about, render
+from trajcache.runs import Run
 
 SUMMARY = "summary_report.md"
 DEVELOPER_REPORT = "report.html"
@@ -25,24 +28,43 @@ def write_run_reports(run: Run) -> None:
     write_text(run.folder / DEVELOPER_REPORT, render("report.html", address=in_run, **context))
 
 
-def prepare_run_reports() -> None:
-    """Do now, on any thread, the work that makes a process's first ``write_run_reports`` slow."""
-    from PIL import Image
-
-    Image.preinit()
-    for record in (Header, Result, ActionPerformed, Compared, StepFinished):
-        files.converter().get_structure_hook(record)
-    compile_templates("summary.md", "parts.md", "report.html", "parts.html")
-
-
 def summary_markdown(run: Run) -> str:
     """The summary as the run stands now. Links to reports are relative to its folder."""
     return "".join(render("summary.md", links=True, left_out=0, **about(run)))
 
 
-def developer_report(run: Run, address: Address = in_run) -> str:
+@frozen
+class Abridgement:
+    """Show about so many ``events``. ``address(test_id)`` is where the rest of a test can be read.
+
+    Tests that went wrong are served first, and a long one shows its end.
+    """
+
+    events: int
+    address: Callable[[str], str]
+
+    def left_out(self, chapters: Iterable[Chapter]) -> dict[str, int]:
+        """How many of its first events each test goes without, by its id."""
+        phases = [chapter.phase for chapter in sorted(chapters, key=urgency) if chapter.phase]
+        if sum(phase.count for phase in phases) <= self.events:
+            return {}
+        room, left_out = self.events, {}
+        for phase in phases:
+            shown = min(phase.count, self.events // 2)
+            shown = shown if shown <= room else 0
+            left_out[phase.id] = phase.count - shown
+            room -= shown
+        return left_out
+
+
+def developer_report(
+    run: Run, address: Address = in_run, abridgement: Abridgement | None = None
+) -> str:
     """``report.html`` as the run stands now, with ``address(file)`` for each picture."""
-    return "".join(render("report.html", address=address, **about(run)))
+    context = about(run)
+    if abridgement:
+        context |= {"skips": abridgement.left_out(context["chapters"]), "rest": abridgement.address}
+    return "".join(render("report.html", address=address, **context))
 
 
 def append_step_summary(run: Run) -> bool:

@@ -31,7 +31,7 @@ def _stand_in(match: re.Match[str]) -> str:
 
 def printable(text: str) -> str:
     """``text`` with a visible sign, such as ␛, for each control character. XML can hold it."""
-    return _UNPRINTABLE.sub(_stand_in, text)
+    return text if text.isprintable() else _UNPRINTABLE.sub(_stand_in, text)
 
 
 def one_line(text: str) -> str:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from itertools import groupby
+from itertools import groupby, islice
 from typing import Literal
 
 from attrs import define, field, frozen
@@ -13,6 +13,7 @@ from trajcache.core.events import Compared, Event, StepFinished, StepStarted
 from trajcache.core.pictures import Picture, Point
 from trajcache.core.steps import StepResult
 from trajcache.exporters.wording import say_source
+from trajcache.runs import Phase
 
 ItemKind = Literal[
     "action", "check", "miss", "comparison", "note", "playbook", "prompt", "said", "tool", "model"
@@ -177,3 +178,14 @@ def timeline(conversation: Iterable[Event]) -> list[StepRecord]:
                 records.append(_Open())
             (unfinished or records)[-1].add(kind, event)
     return [StepRecord(record.started, tuple(record.items), record.result) for record in records]
+
+
+def steps_of(phase: Phase, skip: int = 0, limit: int | None = None) -> list[StepRecord]:
+    """The ``timeline`` of a stretch of events. A step that began before it keeps its heading."""
+    if skip and skip >= phase.count:
+        return []
+    told = list(phase.events(skip=skip, limit=limit))
+    if skip and told and not isinstance(told[0], StepStarted):
+        headings = (event for event in phase.events(StepStarted) if event.step == told[0].step)
+        told[:0] = islice(headings, 1)
+    return timeline(told)

@@ -45,7 +45,7 @@ def numbered(name: str) -> Iterator[str]:
 
 def file_of(run: Path, id: str, ending: str) -> Path:
     """A file in an entry's folder, such as ``login/login_report.md``."""
-    return run / id / f"{id}_{ending}"
+    return run / f"{id}/{id}_{ending}"
 
 
 def result_file(run: Path, id: str, role: str) -> Path:

@@ -57,7 +57,8 @@ def read_report(run: Path, id: str) -> Report:
     """A report whose writer died, or whose text is gone, has the state ``none``."""
     path = file_of(run, id, "report.json")
     try:
-        report = files.load(path, Report) or Report()
+        if (report := files.load(path, Report)) is None:
+            return Report()
         if report.state in ("queued", "writing") and not is_alive(run / f".{report.writer}"):
             # The writer may have finished and left between those two looks.
             again = files.load(path, Report) or Report()

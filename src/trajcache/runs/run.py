@@ -14,6 +14,7 @@ from attrs import evolve, frozen
 from trajcache.core.events import Event, ToolCalled
 from trajcache.runs import conversation, files, verdict
 from trajcache.runs.conversation import Moment, Phase
+from trajcache.runs.digest import Digest
 from trajcache.runs.errors import DamagedRun, RunNotFound
 from trajcache.runs.layout import CONVERSATION, HEADER, RUNNING, file_of, result_file
 from trajcache.runs.liveness import is_alive
@@ -44,8 +45,9 @@ class Run:
     get the run again to see how it has gone on. Times are local, with their zone.
     """
 
-    def __init__(self, folder: str | os.PathLike[str]) -> None:
+    def __init__(self, folder: str | os.PathLike[str], *, _digest: str = "") -> None:
         self._folder = folder
+        self._digest = _digest
         self._only: str | None = None
 
     def __repr__(self) -> str:
@@ -137,6 +139,7 @@ class Run:
 
     @cached_property
     def _contents(self) -> _Contents:
+        declared = self._declared
         try:
             names = [self._only] if self._only else os.listdir(self.folder)  # noqa: PTH208
         except OSError as error:
@@ -145,7 +148,7 @@ class Run:
         results, begun, problems = {}, {}, []
         for id in sorted(id for id in ids if "." not in id):
             try:
-                found = self._read(id)
+                found = self._read(id, declared.get(id))
             except DamagedRun as error:
                 problems.append(str(error))
                 continue
@@ -155,8 +158,8 @@ class Run:
                 begun[id] = found
         return _Contents(results, begun, tuple(problems))
 
-    def _read(self, id: str) -> Result | Begun | None:
-        roles = [self._declared[id].role] if id in self._declared else ["test", "setup"]
+    def _read(self, id: str, declared: Entry | None) -> Result | Begun | None:
+        roles = [declared.role] if declared else ["test", "setup"]
 
         def result() -> Result | None:
             places = (result_file(self.folder, id, role) for role in roles)
@@ -254,6 +257,13 @@ class Run:
     @property
     def cost_with_reports(self) -> float | None:
         return total((self.cost, *(self.report(result).cost for result in self.all_results)))
+
+    @cached_property
+    def digest(self) -> Digest | None:
+        """Its part in a history, or None while it runs. After a search, this reads no file."""
+        if self._digest:
+            return Digest.unpack(self._digest)
+        return None if self.state == "running" else Digest.of(self)
 
     def report(self, test: str | Entry) -> Report:
         """The present state and cost of a test's report. ``test`` is its entry or id."""

@@ -85,9 +85,13 @@ class RunStore:
         """The folders that cannot be read in full. A search leaves out those that do not open."""
         return self._scan()[1]
 
-    def snapshot(self) -> RunStore:
-        """This store with its list of runs fixed as it is now, so that many searches cost one."""
-        scanned, fixed = self._scan(), copy(self)
+    def snapshot(self, newest: int | None = None) -> RunStore:
+        """This store with its list of runs fixed as it is now, so that many searches cost one.
+
+        With ``newest``, it has only so many runs, by their ids, and no older folder is read.
+        """
+        scanned = self._scan() if newest is None else self._index.peek(newest)
+        fixed = copy(self)
         fixed._scan = lambda: scanned
         return fixed
 

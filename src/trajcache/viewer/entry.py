@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 import os
 import secrets
 import webbrowser
@@ -76,14 +77,14 @@ def serve(
     from trajcache.viewer.desktop import file_manager
 
     app = create_app(runs, playbooks, model=model, runner=runner, reveal=file_manager())
-    from trajcache.viewer.read_ahead import read_ahead
     from trajcache.viewer.server import bind
 
     workspace = app.extensions["trajcache"]
     with bind(app, port) as server, suppress(KeyboardInterrupt):
         address = f"http://127.0.0.1:{server.port}/?token={app.config['TOKEN']}"
         print(f"The viewer is at {address}\nPress Ctrl-C to stop it.", flush=True)
-        read_ahead(app, workspace.runs)
+        gc.freeze()  # Loading an index sets off collections, which need not look at every module.
+        workspace.read_ahead()
         if open_browser:
             webbrowser.open(address)
         server.serve_forever()

@@ -6,8 +6,7 @@ from collections.abc import Sequence
 
 from attrs import frozen
 
-from trajcache.core.events import Event, StepStarted
-from trajcache.exporters import Item, StepRecord, timeline
+from trajcache.exporters import Item, StepRecord, steps_of
 from trajcache.runs import Phase
 
 EVENTS = 400
@@ -39,7 +38,7 @@ class Excerpt:
             offsets[phase.id] = offset
             skip, stop = max(start - offset, 0), min(end - offset, phase.count)
             if skip < stop or (not phase.count and start <= offset <= end):
-                parts.append((phase, _steps(phase, skip, stop - skip)))
+                parts.append((phase, steps_of(phase, skip, stop - skip)))
             offset += phase.count
         return cls(start, end, total, tuple(parts), offsets)
 
@@ -50,15 +49,6 @@ class Excerpt:
     @property
     def last(self) -> int:
         return max(self.total - EVENTS, 0)
-
-
-def _steps(phase: Phase, skip: int, limit: int | None) -> list[StepRecord]:
-    events: list[Event] = list(phase.events(skip=skip, limit=limit))
-    if skip and events and not isinstance(events[0], StepStarted):
-        # The page begins inside a step, which is given its heading again.
-        heading = (e for e in phase.events(StepStarted) if e.step == events[0].step)
-        events[:0] = filter(None, [next(heading, None)])
-    return timeline(events)
 
 
 @frozen
@@ -78,7 +68,7 @@ class Cause:
 
     @classmethod
     def of(cls, phase: Phase) -> Cause | None:
-        return cls.among(_steps(phase, max(phase.count - _TAIL, 0), None))
+        return cls.among(steps_of(phase, max(phase.count - _TAIL, 0)))
 
 
 def _went_wrong(item: Item) -> bool:

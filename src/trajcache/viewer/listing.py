@@ -107,12 +107,16 @@ class Listing:
     triggers: tuple[str, ...] = ()
     damaged: tuple[Damage, ...] = ()
     problem: str = ""
+    is_partial: bool = False
 
     @classmethod
-    def of(cls, store: RunStore, view: View) -> Listing:
-        """What cannot be read or understood is told in ``problem``, and raises nothing."""
+    def of(cls, store: RunStore, view: View, *, is_partial: bool = False) -> Listing:
+        """What cannot be read or understood is told in ``problem``, and raises nothing.
+
+        A partial one knows of only as many runs as it draws.
+        """
         try:
-            runs = store.snapshot()
+            runs = store.snapshot(max(view.show, CAP) if is_partial else None)
         except RunError as error:
             return cls(view, problem=str(error))
         whole = cls(
@@ -120,6 +124,7 @@ class Listing:
             total=len(runs.search()),
             triggers=tuple(dict.fromkeys((*runs.triggers(), *view.triggers))),
             damaged=tuple(runs.damaged()),
+            is_partial=is_partial,
         )
         try:
             found = runs.search(

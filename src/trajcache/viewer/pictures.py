@@ -5,18 +5,21 @@ from __future__ import annotations
 import io
 from pathlib import Path
 
-from flask import url_for
+from flask import g, url_for
 from PIL import Image
 
-from trajcache.exporters import Figure, Shot, figure
+from trajcache.exporters import Figure, Shot, figure, in_run
 from trajcache.playbooks import Action, Playbook
 from trajcache.viewer.workspace import name_of
 
 
 def address(path: Path) -> str:
     """The URL of a picture in a test's folder."""
-    run, name = path.parent.parent.name, f"{path.parent.name}/{path.name}"
-    return url_for("files.content", run_id=run, name=name)
+    folders = g.setdefault("picture_folders", {})
+    # Asking Flask for each of a thousand addresses would take as long as drawing their page.
+    if (run := path.parts[-3]) not in folders:
+        folders[run] = url_for("files.folder", run_id=run)
+    return f"{folders[run]}/{in_run(path)}"
 
 
 def of_run(shot: Shot | None) -> Figure | None:

@@ -14,12 +14,14 @@ from pygments.lexers import PythonLexer
 from trajcache import exporters
 from trajcache.core import templates
 from trajcache.core.wording import say_action
+from trajcache.exporters.compiled import CompiledTemplates
 from trajcache.runs import Run
 from trajcache.viewer import comparisons, listing, pictures
 from trajcache.viewer.workspace import name_of
 
 
 def teach(environment: Environment) -> None:
+    environment.bytecode_cache = CompiledTemplates(__file__)
     environment.trim_blocks = environment.lstrip_blocks = True
     environment.finalize = lambda value: exporters.printable(value) if type(value) is str else value
     environment.filters.update(

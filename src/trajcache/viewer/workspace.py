@@ -3,7 +3,10 @@
 from __future__ import annotations
 
 import os
+import threading
+import time
 from collections.abc import Callable
+from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
 
@@ -15,8 +18,11 @@ from trajcache.exporters import Format, formats
 from trajcache.flows import Runner, Settings
 from trajcache.models import resolve_model
 from trajcache.playbooks import Playbook, StepKey, StoreLike, file_name, open_store, problems
-from trajcache.runs import RunStore
+from trajcache.runs import RunError, RunStore
 from trajcache.viewer.reruns import Rerun
+
+_PATIENCE = 0.5
+"""Seconds from the start for which the list waits for the index. Then it shows the newest runs."""
 
 
 def name_of(key: StepKey) -> str:
@@ -43,6 +49,26 @@ class Workspace:
         self._model = model
         self._runner = runner
         self._keys: dict[str, StepKey] = {}
+        self._reader: threading.Thread | None = None
+        self._patience_ends = 0.0
+
+    def read_ahead(self) -> None:
+        """Load the store's index in the background. Without one, that reads every run."""
+
+        def read() -> None:
+            with suppress(RunError):
+                self.runs.search()
+
+        self._patience_ends = time.monotonic() + _PATIENCE
+        self._reader = threading.Thread(target=read, daemon=True)
+        self._reader.start()
+
+    def is_reading(self) -> bool:
+        """Whether ``read_ahead`` is still at work, and has taken too long to wait for."""
+        if self._reader is None:
+            return False
+        self._reader.join(max(self._patience_ends - time.monotonic(), 0))
+        return self._reader.is_alive()
 
     @cached_property
     def formats(self) -> list[Format]:

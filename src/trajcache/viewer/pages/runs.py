@@ -13,7 +13,7 @@ from trajcache import exporters
 from trajcache.core.errors import UsageError
 from trajcache.runs import Entry, Run
 from trajcache.viewer import pictures
-from trajcache.viewer.excerpts import Cause, Excerpt
+from trajcache.viewer.excerpts import EVENTS, Cause, Excerpt
 from trajcache.viewer.guard import remember
 from trajcache.viewer.listing import View
 from trajcache.viewer.offers import Offers
@@ -104,7 +104,13 @@ def developer(run_id: str) -> str:
 @routes.get("/runs/<run_id>/developer/report.html")
 def developer_document(run_id: str) -> Response:
     """Drawn anew, since the file in a folder that was copied in could hold anything."""
-    response = Response(exporters.developer_report(workspace().runs.get(run_id), pictures.address))
+    run = workspace().runs.get(run_id)
+    abridgement = exporters.Abridgement(
+        2 * EVENTS, lambda id: url_for("tests.steps", run_id=run_id, test_id=id) + "?from=0"
+    )
+    whole = "abridged" not in request.args
+    html = exporters.developer_report(run, pictures.address, None if whole else abridgement)
+    response = Response(html)
     response.headers["Content-Security-Policy"] = (
         "default-src 'none'; img-src 'self'; style-src 'unsafe-inline'; frame-ancestors 'self'"
     )
