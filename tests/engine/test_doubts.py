@@ -99,3 +99,27 @@ def test_an_earlier_steps_secret_in_the_path_is_not_stored(bench):
         flow.do("Save it")
     assert len(bench.trajectories) == 2
     assert b"correcthorse" not in b"".join(bench.files.values())
+
+
+@pytest.mark.parametrize(
+    "shown",
+    [
+        "<table><tr><th>Shelf<th>Stock<tr><td>5<td>5<tr><td>7<td>12</table>",
+        "<p>Stock: 5</p>",
+        "<dl><dt>In stock<dd>5</dl>",
+    ],
+    ids=["a column", "a line", "a term"],
+)
+def test_a_number_on_the_page_that_equals_a_value_is_not_taken_for_it(bench, shown):
+    page, step = shown + form("Count"), "Enter the stock of shelf {shelf}"
+    bench.run(page, step, fills_in(Count="5"), shelf="5")
+    with pytest.raises(CacheMiss, match="holds only for the value"):
+        bench.run(page, step, shelf="7")
+    assert bench.received == []
+
+
+def test_a_number_that_the_page_shows_under_the_values_own_word_is_no_doubt(bench):
+    page = "<table><tr><th>Shelf<th>Stock<tr><td>5<td>5</table>" + form("Find")
+    bench.run(page, "Look up shelf {n}", fills_in(Find="{n}"), n="5")
+    bench.run(page, "Look up shelf {n}", n="7")
+    assert bench.received == ["7"]

@@ -200,6 +200,11 @@ class PlaywrightBrowser:
     async def source_of(self, text: str, into: Survey, terms: Terms) -> Survey | None:
         return await self._surveyor.source_of(text, into, terms)
 
+    async def is_labelled(self, text: str, words: tuple[str, ...], into: Survey) -> bool:
+        asked = {"text": text, "words": words, "handle": into.handle.reference}
+        answer = await self._tabs.script.call_steadily(into.handle.frame, "isLabelled", **asked)
+        return bool(answer.result)
+
     async def picture(
         self, quality: Literal["exact", "fresh", "any"], reveals: Reveals | None
     ) -> Picture | None:

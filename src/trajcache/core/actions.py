@@ -5,10 +5,12 @@ Every text here that came from a page or an agent is a template (see ``core.temp
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from typing import Any, Literal
 
 from attrs import field, frozen
 
+from trajcache.core import templates
 from trajcache.core.pictures import Picture, Point
 
 Verb = Literal[
@@ -244,3 +246,13 @@ def _strings_in(value: Any) -> list[str]:
         items = value.values() if isinstance(value, dict) else value
         return [text for item in items for text in _strings_in(item)]
     return [value] if isinstance(value, str) else []
+
+
+def names_in(actions: Iterable[Action]) -> set[str]:
+    """The values that the actions refer to."""
+    return {
+        name
+        for action in actions
+        for text in action.deciding_texts
+        for name in templates.names(text)
+    }

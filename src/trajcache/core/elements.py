@@ -164,6 +164,9 @@ class ElementBrowser(Protocol):
     async def source_of(self, text: str, into: Survey, terms: Terms) -> Survey | None:
         """The one element that shows ``text``, which the agent may have copied from it."""
 
+    async def is_labelled(self, text: str, words: tuple[str, ...], into: Survey) -> bool:
+        """Whether the page shows ``text`` under a label that has one of ``words``."""
+
     async def picture(
         self, quality: Literal["exact", "fresh", "any"], reveals: Reveals | None
     ) -> Picture | None:

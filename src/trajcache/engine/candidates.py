@@ -7,20 +7,11 @@ from collections.abc import Iterable, Mapping, Sequence
 from attrs import evolve
 
 from trajcache.core import templates
-from trajcache.core.actions import Action, Anchor
+from trajcache.core.actions import Action, Anchor, names_in
 from trajcache.core.playbook import Place, Recording, Trajectory, ValuePin, digest
 from trajcache.core.secrets import Value
 from trajcache.core.templates import Placeholder
 from trajcache.engine.context import StepContext
-
-
-def _uses(actions: Iterable[Action]) -> set[str]:
-    return {
-        name
-        for action in actions
-        for text in action.deciding_texts
-        for name in templates.names(text)
-    }
 
 
 def _without_near(action: Action, is_needless: object = None) -> Action:
@@ -37,7 +28,7 @@ def _without_near(action: Action, is_needless: object = None) -> Action:
 def _without_chance_anchors(actions: Sequence[Action], names: Sequence[str]) -> list[Action]:
     """Text somewhere on the page anchors an action only if the step has no other use for it."""
     bare = [_without_near(action) for action in actions]
-    used = _uses(bare)
+    used = names_in(bare)
     said = " ".join(text for action in bare for text in action.deciding_texts).casefold()
 
     def is_needless(anchor: Anchor) -> bool:
@@ -52,7 +43,7 @@ def _with_reads_resolved(
     actions: Sequence[Action], kind: str, read: dict[str, str]
 ) -> list[Action]:
     """A read that is never used was relied on. In a capture, the last read is the answer."""
-    used = _uses(actions)
+    used = names_in(actions)
     last = max((i for i, action in enumerate(actions) if action.verb == "read"), default=-1)
     kept = []
     for index, action in enumerate(actions):
@@ -150,7 +141,7 @@ def candidate(
     """
     actions = _with_reads_resolved(actions, context.kind, read)
     actions = _with_lasting_outcomes(_without_chance_anchors(actions, context.sources.names))
-    used = _uses(actions)
+    used = names_in(actions)
     actions = _with_paths_opened(actions, used)
     start = actions[0].pre_check_snapshot
     used |= set(templates.names(start.url if start and actions[0].verb != "goto" else ""))

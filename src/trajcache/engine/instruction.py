@@ -52,6 +52,16 @@ def meaningful_words(literal: str) -> tuple[str, ...]:
     )
 
 
+def words_apart_from(name: str, template: str) -> tuple[str, ...]:
+    """Its meaningful words, but for those that say what the value ``name`` is."""
+    own = set(words_in(name))
+    parts = templates.parse(template)
+    for at, part in enumerate(parts):
+        if not isinstance(part, str) and part.name == name:
+            own.update(meaningful_words(literal_text(templates.join(parts[:at])))[-1:])
+    return tuple(word for word in meaningful_words(literal_text(template)) if word not in own)
+
+
 def calls_for_judgement(literal: str) -> bool:
     """Whether it picks by rank or taste, as with "the cheapest", and not by name."""
     return _JUDGEMENT.search(_QUOTED.sub("", literal)) is not None

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 from attrs import evolve
@@ -19,7 +19,7 @@ from trajcache.core.playbook import Recording, Trajectory
 from trajcache.core.secrets import MASK, Secret, Value, reveal
 from trajcache.core.task import Move
 from trajcache.core.templates import Placeholder
-from trajcache.engine import checks
+from trajcache.engine import checks, instruction
 from trajcache.engine.candidates import candidate
 from trajcache.engine.context import StepContext
 from trajcache.engine.tools import AS_A_NUMBER
@@ -187,7 +187,16 @@ class Notebook:
             )
             self._made_up |= copied is None
             return copied or argument
+        elif survey.handle and re.fullmatch(r"\d{1,3}", reveal(typed)):
+            await self._doubt_if_shown(reveal(typed), templates.names(argument), survey)
         return argument
+
+    async def _doubt_if_shown(self, number: str, names: Iterable[str], survey: Survey) -> None:
+        """Rule 8: a small number that was copied from the page may equal a value by chance."""
+        for name in names:
+            words = instruction.words_apart_from(name, self._context.key.text)
+            if await self._context.browser.is_labelled(number, words, survey):
+                self._pinned.add(name)
 
     async def _copied(self, text: str, survey: Survey) -> str | None:
         """If the page shows ``text`` in one labelled place, record a read of that place."""

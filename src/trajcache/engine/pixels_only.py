@@ -59,6 +59,9 @@ class PixelsOnly:
     async def source_of(self, text: str, into: Survey, terms: Terms) -> Survey | None:
         return None
 
+    async def is_labelled(self, text: str, words: tuple[str, ...], into: Survey) -> bool:
+        return False
+
     async def picture(
         self, quality: Literal["exact", "fresh", "any"], reveals: Reveals | None
     ) -> Picture | None:

@@ -30,7 +30,7 @@ import { editorOf } from './input.js';
 import { isHeardFrom, listensFor } from './listeners.js';
 import { pageText } from './locate.js';
 import { outline } from './outline.js';
-import { aroundFrame, controlAt, keyTarget, sourceOf, survey } from './recording.js';
+import { aroundFrame, controlAt, isLabelled, keyTarget, sourceOf, survey } from './recording.js';
 import { elementNamed, nextNumber, numberFrom, referenceTo } from './references.js';
 import { legibleText, structure } from './structure.js';
 import { startWatching, stopWatching } from './watching.js';
@@ -82,6 +82,7 @@ const operations = {
     const el = sourceOf(text, elementNamed(handle));
     return el && survey(el, { verb: 'read', terms, condition: undefined });
   },
+  isLabelled: ({ text, words, handle }) => isLabelled(text, words, elementNamed(handle)),
   /** Where a frame's content starts, what is around it, and whether a point in it is uncovered. */
   frame({ point }, frame) {
     const origin = () => {

@@ -1,5 +1,16 @@
 // What a recording asks about the element that an agent pointed at.
-import { HIDDEN, boxOf, closest, elementAt, focused, lineage, presenceOf, rootsOf } from './dom.js';
+import {
+  HIDDEN,
+  boxOf,
+  closest,
+  elementAt,
+  focused,
+  holdersOfText,
+  isRendered,
+  lineage,
+  presenceOf,
+  rootsOf,
+} from './dom.js';
 import { evaluate, shows } from './conditions.js';
 import {
   ariaName,
@@ -15,12 +26,13 @@ import { describe, listAround, namesItsRow, openedText } from './describe.js';
 import { rowPiecesOf } from './anchors.js';
 import { find, revealerOf } from './find.js';
 import { editorOf, roleName, wantsKeys } from './input.js';
+import { stemsOf } from './mentions.js';
 import { labelOf, readKindOf } from './readables.js';
 import { referenceTo } from './references.js';
 import { dialogOf, isMessage, openDialog, sectionsOf } from './sections.js';
 import { columnOf } from './tables.js';
-import { CONTROL, HEADING, INPUT, everyPieceOf, piecesOf, readingOf } from './text.js';
-import { TIMES, containing, isWordy, tidy } from './words.js';
+import { CONTROL, HEADING, INPUT, everyPieceOf, piecesOf, readingOf, textOf } from './text.js';
+import { TIMES, containing, escaped, isWordy, tidy } from './words.js';
 
 /** The control at a point, or null where only pixels tell what is there. */
 export function controlAt(x, y) {
@@ -202,6 +214,18 @@ export function sourceOf(text, target) {
   let [{ el }] = holding;
   for (let inner; (inner = [...el.children].find(child => child.textContent.includes(text))); ) el = inner;
   return el;
+}
+
+/** Whether the page shows `text` under a label with one of `words` that `field` is not itself called by. */
+export function isLabelled(text, words, field) {
+  const own = field ? stemsOf(namesOf(field).name) : [];
+  const stems = words.flatMap(stemsOf).filter(stem => !own.includes(stem));
+  const isUnderOne = el =>
+    isRendered(el) &&
+    textOf(el).replace(/^\D*[:：]\s*/, '') === text &&
+    stemsOf(labelOf(el)).some(stem => stems.includes(stem));
+  const holders = holdersOfText(new RegExp(`(^|[:：])\\s*${escaped(text)}\\s*$`));
+  return stems.length > 0 && holders.slice(0, 100).some(isUnderOne);
 }
 
 /** The text around a frame in its parent, which holds whatever is in the frame. */
