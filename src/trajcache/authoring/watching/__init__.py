@@ -5,5 +5,6 @@ import sys
 
 
 def has_a_screen() -> bool:
-    """Whether a browser's window could be shown."""
-    return sys.platform != "linux" or any(map(os.environ.get, ("DISPLAY", "WAYLAND_DISPLAY")))
+    """Whether a window could be shown."""
+    has_a_display = any(map(os.environ.get, ("DISPLAY", "WAYLAND_DISPLAY")))
+    return has_a_display or sys.platform in ("darwin", "win32")
