@@ -101,6 +101,13 @@ def test_a_damaged_or_newer_file_is_named_is_never_overwritten_and_hides_no_othe
     assert [cause in str(problem) for problem in store.problems()] == [True]
 
 
+def test_a_long_list_of_wrong_items_is_refused_at_the_first():
+    data = json.loads(GOOD)
+    data["trajectories"] = [data["trajectories"][0], *[7] * 100_000]
+    with pytest.raises(PlaybookError, match=r"damaged: [^;]* found 7 at \$.trajectories\[1\]\. "):
+        loads(json.dumps(data).encode())
+
+
 @pytest.mark.parametrize("argument", [object(), float("nan"), json.loads("[" * 80 + "]" * 80)])
 def test_what_could_not_be_read_back_is_never_written(tmp_path, argument):
     store = FolderStore(tmp_path)

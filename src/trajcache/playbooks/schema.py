@@ -5,7 +5,7 @@ from __future__ import annotations
 import json
 import re
 from collections.abc import Callable
-from types import GenericAlias
+from itertools import starmap
 from typing import Any, Literal, get_args, get_origin
 
 import attrs
@@ -62,9 +62,18 @@ def _only_from(container: type, word: str, make: Callable[[Any], Any]) -> Callab
 
 
 def _items(wanted: Any) -> Callable[[Any, Any], Any]:
-    as_list = GenericAlias(list, get_args(wanted)[0])
-    hook = _converter.get_structure_hook(as_list)
-    return lambda value, _: tuple(hook(value, as_list))
+    """It stops at the first wrong item. cattrs would describe each, of what may be millions."""
+    kind = get_args(wanted)[0]
+    hook = _converter.get_structure_hook(kind)
+
+    def item(index: int, value: Any) -> Any:
+        try:
+            return hook(value, kind)
+        except Exception as error:
+            error.add_note(cattrs.IterableValidationNote("", index, kind))
+            raise cattrs.IterableValidationError("", [error], wanted) from None
+
+    return lambda values, _: tuple(starmap(item, enumerate(values)))
 
 
 for _type in _WORDS:
@@ -93,7 +102,8 @@ def structure(data: Any) -> Playbook:
     """The playbook. Raises ``ValueError`` that says which fields are wrong."""
 
     def say(error: BaseException, wanted: type | None) -> str:
-        return str(error) if isinstance(error, _Wrong) else format_exception(error, wanted)
+        said = str(error) if isinstance(error, _Wrong) else format_exception(error, wanted)
+        return f"{said:.400}"
 
     try:
         return _converter.structure(data, Playbook)
