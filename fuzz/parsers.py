@@ -12,6 +12,8 @@ from pathlib import Path
 
 import atheris
 
+from fuzz.mutation import mutator
+
 with atheris.instrument_imports(include=["trajcache"]):
     from trajcache import Flow, Secret, TrajcacheError, authoring, playbooks
     from trajcache.core import templates
@@ -21,6 +23,7 @@ ROOT = Path(__file__).parent.parent
 FOLDER = ROOT / "build" / "fuzz"
 VALUES = {"name": "Acme Ltd", "day": "2027-01-02", "sum": "1,234.5", "password": Secret("hopper")}
 
+TEMPLATE = "{name|slug} {{{day|date:%-d %B}}} {sum|number:1.234,00} {*} {#}"
 MARKDOWN = """# Add a customer\n\nLet name = Acme {@unique}\n\n1. Open /customers
 2. Add {name}:\n   - with {$TOKEN}\n   Expect: the list shows {name}\n- [ ] Optional: close it
 * Capture number: its number\n\n> A quote <!-- note -->\n\n| Action | Expected |\n|---|---|
@@ -78,12 +81,22 @@ def snippet(data):
         authoring.to_snippet(draft.key, draft.trajectory)
 
 
+def playbook_seeds():
+    """A stored playbook, and each action of the snippet in one of its own."""
+    yield (ROOT / "tests/playbooks/format_1.json").read_bytes()
+    for draft in authoring.read_snippet(SNIPPET).drafts:
+        for action in draft.trajectory.actions:
+            alone = playbooks.Trajectory((action,))
+            yield playbooks.dumps(playbooks.Playbook(draft.key.kind, draft.key.text, (alone,)))
+
+
+# Each has its seeds, and a file whose words the mutator may use.
 PARSERS = {
-    "template": (template, "{name|slug} {{{day|date:%-d %B}}} {sum|number:1.234,00} {*} {#}"),
-    "markdown": (flow_file(".md"), MARKDOWN),
-    "csv": (flow_file(".csv"), CSV),
-    "playbook": (playbook, (ROOT / "tests/playbooks/format_1.json").read_text("utf-8")),
-    "snippet": (snippet, SNIPPET),
+    "template": (template, [TEMPLATE.encode()], "src/trajcache/core/formats.py"),
+    "markdown": (flow_file(".md"), [MARKDOWN.encode()], "docs/flows.md"),
+    "csv": (flow_file(".csv"), [CSV.encode()], "docs/flows.md"),
+    "playbook": (playbook, playbook_seeds(), "src/trajcache/core/actions.py"),
+    "snippet": (snippet, [SNIPPET.encode()], "docs/snippets.md"),
 }
 
 
@@ -91,13 +104,15 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("parser", choices=PARSERS)
     parser.add_argument("saved", nargs="*")
-    parser.add_argument("--seconds", type=int, default=40)
+    parser.add_argument("--seconds", type=int, default=180)
     options = parser.parse_args()
-    read, seed = PARSERS[options.parser]
+    read, seeds, vocabulary = PARSERS[options.parser]
+    seeds = list(seeds)
     corpus = FOLDER / options.parser
     corpus.mkdir(parents=True, exist_ok=True)
-    (corpus / "seed").write_text(seed, "utf-8")
-    read(seed.encode())
+    for number, seed in enumerate(seeds):
+        (corpus / f"seed_{number}").write_bytes(seed)
+        read(seed)
 
     def attempt(data):
         with suppress(TrajcacheError):
@@ -105,7 +120,9 @@ def main():
 
     limits = [f"-max_total_time={options.seconds}", "-timeout=5", "-rss_limit_mb=1024"]
     inputs = options.saved or [str(corpus)]
-    atheris.Setup([sys.argv[0], *limits, f"-artifact_prefix={corpus}-", *inputs], attempt)
+    arguments = [sys.argv[0], *limits, f"-artifact_prefix={corpus}-", *inputs]
+    mutate = mutator(*seeds, (ROOT / vocabulary).read_bytes())
+    atheris.Setup(arguments, attempt, custom_mutator=mutate)
     atheris.Fuzz()
 
 
