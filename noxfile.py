@@ -2,6 +2,7 @@
 
 import os
 import shutil
+from itertools import chain
 
 import nox
 
@@ -61,11 +62,11 @@ def tests(session: nox.Session) -> None:
 
 @nox.session(python="3.11", venv_backend="uv")
 def lowest(session: nox.Session) -> None:
-    """The tests, on the lowest declared version of each dependency."""
-    floors = [
-        each.replace(">=", "==") for each in nox.project.load_toml()["project"]["dependencies"]
-    ]
-    prepare(session, *floors)
+    """The tests, on the lowest declared version of each dependency, those of the extras too."""
+    project = nox.project.load_toml()["project"]
+    extras = (needs for name, needs in project["optional-dependencies"].items() if name != "test")
+    declared = chain(project["dependencies"], *extras)
+    prepare(session, *(each.replace(">=", "==") for each in declared))
     run_tests(session)
 
 
@@ -79,10 +80,10 @@ def apps(session: nox.Session) -> None:
 
 @nox.session(python="3.11")
 def fuzz(session: nox.Session) -> None:
-    """Fuzz our own parsers with atheris, for two minutes each."""
+    """Fuzz our own parsers with atheris, for three minutes each."""
     session.install("-e", ".", "atheris")
     for name in session.posargs or ("template", "markdown", "csv", "playbook", "snippet"):
-        session.run("python", "-m", "fuzz.parsers", name, "--seconds=120")
+        session.run("python", "-m", "fuzz.parsers", name)
 
 
 @nox.session
