@@ -56,6 +56,10 @@ REFUSED = {
     "links at most": "page" + '.locator("a")' * 45 + ".click()",
     "longer than 1,000,000": "#" * 2_000_000,
     "longer than 200,000": 'x = "ab"; ' + "x = x + x; " * 60,
+    "variables written out": f'x = "{"a" * 100_000}"; y = f"{"{x}" * 50_000}"',
+    "over 2,000,000": f'x = page.get_by_text("{"a" * 100_000}"); ' + "x.click(); " * 30,
+    "40 links": 'x = page.locator("a"); '
+    + 'x = page.locator("*").and_(x.locator("*").and_(x)); ' * 60,
     "actions at most": "page.reload(); " * 2001,
 }
 

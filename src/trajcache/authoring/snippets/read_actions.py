@@ -19,10 +19,9 @@ from trajcache.authoring.snippets.syntax import (
     outside,
     refusal,
 )
-from trajcache.authoring.snippets.texts import read_regex, read_text
+from trajcache.authoring.snippets.texts import Constants, read_regex, read_text
 from trajcache.core.actions import Action, Kind, NativeDialog, Snapshot, Target, Verb
 from trajcache.core.pictures import Point
-from trajcache.core.templates import Part
 
 _WITH_TEXT: dict[str, tuple[Verb, Kind, str]] = {
     "fill": ("fill", "field", "value"),
@@ -40,7 +39,7 @@ class Scope:
     """The names that a snippet has given so far, and the origin that it began on."""
 
     locators: dict[str, Located] = field(factory=lambda: {"page": Located(0, 0)})
-    constants: dict[str, tuple[Part, ...]] = field(factory=dict)
+    constants: Constants = field(factory=Constants)
     origin: str | None = None
 
     def locate(self, node: ast.expr) -> Located:

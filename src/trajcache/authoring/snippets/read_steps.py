@@ -6,6 +6,7 @@ import ast
 import re
 from bisect import bisect
 from collections.abc import Iterable
+from itertools import groupby
 from typing import Any, cast
 
 from attrs import define, evolve, field
@@ -76,10 +77,11 @@ def read_sections(code: str) -> list[Section]:
         raise SnippetError(reader.problems)
     done = reader.done
     lines = [written.line for written in done]
-    for line, text in comments.items():
-        sections[bisect(reader.markers, line)].comments += text + "\n"
-        if (following := bisect(lines, line - 1)) < len(done):
-            done[following].comments += text + "\n"
+    for at, group in groupby(comments, lambda line: bisect(reader.markers, line)):
+        sections[at].comments = "".join(f"{comments[line]}\n" for line in group)
+    for at, group in groupby(comments, lambda line: bisect(lines, line - 1)):
+        if at < len(done):
+            done[at].comments = "".join(f"{comments[line]}\n" for line in group)
     for written in done:
         sections[bisect(reader.markers, written.line)].actions.append(written)
     for at, section in enumerate(sections):
@@ -175,6 +177,10 @@ class _Reader:
     def add(self, action: Action, tab: int | None, node: ast.expr) -> None:
         if len(self.done) >= MAX_ACTIONS:
             raise refusal(node, f"a snippet may have {MAX_ACTIONS:,} actions at most; split it")
+        selectors = (
+            target.hint + target.row_hint for target in (action.target, action.to) if target
+        )
+        self.scope.constants.count(node, (*action.deciding_texts, *selectors))
         if tab is not None and tab != self.tab:
             self.tab = tab
             self.done.append(Written(Action("switch_tab", argument=str(tab)), node.lineno))
@@ -232,7 +238,8 @@ class _Reader:
     def closed(self) -> None:
         """The tabs after the one that closed move up, and the newest comes to the front."""
         for name, found in self.scope.locators.items():
-            self.scope.locators[name] = evolve(found, tab=found.tab - (found.tab > self.tab))
+            if found.tab > self.tab:
+                self.scope.locators[name] = evolve(found, tab=found.tab - 1)
         self.tabs = max(self.tabs - 1, 1)
         self.tab = self.tabs - 1
 
@@ -263,12 +270,12 @@ class _Reader:
         elif isinstance(node, ast.Constant | ast.JoinedStr | ast.BinOp | ast.Name) or match(
             "environ[X]", node
         ):
-            scope.constants[name] = read_parts(node, scope.constants)
+            scope.constants.named[name] = read_parts(node, scope.constants)
         else:
             action, tab_of_action = read_action(node, scope)
             if action.verb not in ("read", "tool"):
                 raise refusal(node, "this gives nothing to keep in a variable")
-            scope.constants.pop(name, None)
+            scope.constants.named.pop(name, None)
             into = None if name == "answer" else value_name(name)
             self.add(evolve(action, into=into), tab_of_action, node)
 

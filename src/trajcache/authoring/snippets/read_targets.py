@@ -221,7 +221,7 @@ class _Reader:
         if name == "and_":
             other = self.read(arguments(call, "locator", required=1)["locator"])
             if not other.name and not other.texts and base.css in ("", "*"):
-                return evolve(base, css=other.target("button").hint)
+                return evolve(base, css=other.target("button").hint, links=base.links + other.links)
         raise outside(call)
 
     def _function(self, name: str, call: ast.Call) -> Located:

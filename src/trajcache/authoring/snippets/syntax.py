@@ -7,6 +7,7 @@ import io
 import tokenize
 import warnings
 from functools import cache
+from token import COMMENT
 from typing import Any
 
 from trajcache.authoring.problems import Problem, SnippetError
@@ -37,14 +38,14 @@ def parse(code: str) -> tuple[ast.Module, dict[int, str]]:
     try:
         with warnings.catch_warnings(action="ignore"):
             tree = ast.parse(code)
-            tokens = list(tokenize.generate_tokens(io.StringIO(code).readline))
+            _inspect(tree)
+            tokens = tokenize.generate_tokens(io.StringIO(code).readline)
+            comments = {t.start[0]: t.string[1:].strip() for t in tokens if t.type == COMMENT}
     except SyntaxError as error:
         raise refusal(error.lineno or 1, f"this is not Python: {error.msg}") from None
     except (RecursionError, MemoryError, tokenize.TokenError):
         raise refusal(lines.index(max(lines, key=len)) + 1, _TOO_DEEP) from None
-    _inspect(tree)
-    comments = {t.start[0]: t.string[1:].strip() for t in tokens if t.type == tokenize.COMMENT}
-    return _WithoutAwait().visit(tree), comments
+    return _WithoutAwait().visit(tree) if "await" in code else tree, comments
 
 
 def _inspect(tree: ast.AST) -> None:

@@ -6,7 +6,9 @@ import ast
 import keyword
 import re
 import unicodedata
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
+
+from attrs import define, field
 
 from trajcache.authoring.snippets import preamble
 from trajcache.authoring.snippets.syntax import arguments, constant, match, outside, refusal
@@ -14,6 +16,7 @@ from trajcache.core import templates
 from trajcache.core.templates import Part, Placeholder
 
 MAX_TEXT = 200_000
+MAX_WRITTEN_OUT = 2_000_000
 
 _PREFIXES = {"@": "macro_", "^": "earlier_", "": "value_"}
 _RESERVED = {
@@ -51,8 +54,27 @@ _REGEX_TOKEN = re.compile(
 )
 _ANY = Placeholder("*")
 
-Constants = Mapping[str, tuple[Part, ...]]
-"""The texts that a snippet has given names to."""
+
+@define
+class Constants:
+    """The texts that a snippet has given names to, and how long all uses of names have come to."""
+
+    named: dict[str, tuple[Part, ...]] = field(factory=dict)
+    written_out: int = 0
+
+    def count(self, node: ast.AST, parts: Iterable[Part]) -> None:
+        """A few lines that use a long text over and over could otherwise fill the memory."""
+        self.written_out += _length(parts)
+        if self.written_out > MAX_WRITTEN_OUT:
+            raise refusal(
+                node,
+                f"with its variables written out, the snippet is over {MAX_WRITTEN_OUT:,} "
+                "characters; split it",
+            )
+
+
+def _length(parts: Iterable[Part]) -> int:
+    return sum(len(str(part)) + 1 for part in parts)
 
 
 def variable(name: str) -> str:
@@ -168,11 +190,12 @@ def read_parts(node: ast.expr, constants: Constants, *, regex: bool = False) -> 
     elif regex and (escaped := match("re.escape(X)", node)):
         inner = read_parts(escaped["X"], constants)
         parts = tuple(re.escape(part) if isinstance(part, str) else part for part in inner)
-    elif isinstance(node, ast.Name) and node.id in constants:
-        parts = constants[node.id]
+    elif isinstance(node, ast.Name) and node.id in constants.named:
+        parts = constants.named[node.id]
+        constants.count(node, parts)
     else:
         parts = (_read_reference(node, constants),)
-    if sum(len(str(part)) + 1 for part in parts) > MAX_TEXT:
+    if _length(parts) > MAX_TEXT:
         raise refusal(node, f"this text is longer than {MAX_TEXT:,} characters; pass it as a value")
     return parts
 
