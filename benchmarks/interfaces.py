@@ -3,7 +3,7 @@
 interfaces  Each one replays the shop's flow several times in a new process, each in a new page,
             with a run kept. The run's own events give the times: per action (from a flow's first
             step to its last, leaving out the process's first flow), between two flows, and the
-            start-up and exit around them all.
+            start-up and exit around them all. A gap within the quartiles is noise.
 checks      A replayed check and capture beside one Playwright ``expect``, on a loaded list.
 recording   A scripted agent learning the flow, beside the same locators in plain Playwright.
 view        The size of what a model is first sent on a list of 2,000 rows, at 4 characters a token.
@@ -35,7 +35,7 @@ from trajcache.browsers.chromium import ensure_chromium, launch_options
 from trajcache.events import StepFinished, StepStarted
 
 ROWS = 30
-FLOWS = [shop.values(number, ROWS) for number in range(1, 5)]
+FLOWS = [shop.values(number, ROWS) for number in range(1, 7)]
 KEPT = {"mode": "cache-only", "runs": "runs"}
 TESTS = """
 import os
@@ -170,16 +170,20 @@ def interfaces(browser, rounds):
     with setting(ROWS) as (url, folder):
         replay.learn(browser, folder, url, ROWS)
         write_project(folder)
-        for _, (name, arguments) in itertools.product(range(rounds), commands(url).items()):
-            for what, times in in_a_process(arguments, folder, url).items():
-                samples[name][what] += times
+        turns = list(commands(url).items())
+        for _ in range(rounds):
+            for name, arguments in turns:
+                for what, times in in_a_process(arguments, folder, url).items():
+                    samples[name][what] += times
+            # A machine that speeds up or slows down then favours nobody.
+            turns.reverse()
     print(" " * 10, *(f"{what:>14}" for what in samples["sync"]), "  per action, of sync's")
+    plain = samples["sync"]["per action"]
     for name, each in samples.items():
-        ratio = statistics.median(each["per action"]) / statistics.median(
-            samples["sync"]["per action"]
-        )
+        ratio = statistics.median(each["per action"]) / statistics.median(plain)
+        low, _, high = statistics.quantiles(each["per action"])
         medians = (f"{statistics.median(times):14.1f}" for times in each.values())
-        print(f"  {name:8}", *medians, f"  {ratio:5.2f}x")
+        print(f"  {name:8}", *medians, f"  {ratio:5.2f}x (quartiles {low:.1f} to {high:.1f} ms)")
 
 
 def in_turns(contenders, rounds):
@@ -274,9 +278,12 @@ def view(browser, _rounds):
 
 
 def imports(_browser, rounds):
+    # As in an installed package, the modules are compiled already: the first round does it.
+    environment = os.environ | {"PYTHONDONTWRITEBYTECODE": ""}
+
     def python(*arguments):
         return lambda _: subprocess.run(
-            [sys.executable, *arguments], capture_output=True, check=True
+            [sys.executable, *arguments], env=environment, capture_output=True, check=True
         )
 
     playwright = "import playwright.sync_api"
@@ -286,7 +293,7 @@ def imports(_browser, rounds):
         "click": python("-c", "import click"),
         "trajcache --help": python("-m", "trajcache", "--help"),
     }
-    least = [(name, min(each)) for name, each in in_turns(contenders, 2 * rounds).items()]
+    least = [(name, min(each)) for name, each in in_turns(contenders, 5 * rounds).items()]
     for (name, took), (more, longer) in (least[:2], least[2:]):
         print(f"  {name} {took:.0f}, {more} {longer:.0f}: {longer - took:+.0f}")
 
