@@ -16,6 +16,7 @@ import statistics
 import subprocess
 import sys
 import tempfile
+import time
 from contextlib import contextmanager
 from datetime import datetime, timedelta
 from operator import sub
@@ -87,6 +88,7 @@ def opened(page, folder, path, times):
 def measure(folder, run):
     with sync_playwright() as playwright:
         page = playwright.chromium.launch(**launch_options()).new_page()
+        page.set_default_timeout(120_000)
         list(opened(page, folder, "/", 1))
         link = page.get_by_text("Open the comparison").get_attribute("href")
         pages = {
@@ -104,6 +106,9 @@ def measure(folder, run):
             "dashboard, 30 days": "/dashboard",
             "dashboard, a year": f"/dashboard?start={datetime.now() - timedelta(400):%F}",
         }
+        began = time.perf_counter()
+        with viewer(folder):
+            print(f"A viewer prints its address after {time.perf_counter() - began:.1f} s")
         print(f"{'ms':<24}" + "".join(f"{t:>9}   viewer Chromium" for t in ("first", "again")))
         for name, path in pages.items():
             first, *others = opened(page, folder, path, 6)
@@ -116,7 +121,7 @@ def measure(folder, run):
 
 
 def report(name, *times):
-    print(f"{name:<24}", *(f"{time:>9.0f}" for time in times), sep="", flush=True)
+    print(f"{name:<24}", *(f"{ms:>9.0f}" for ms in times), sep="", flush=True)
 
 
 def main(runs=10_000, events=5_000):

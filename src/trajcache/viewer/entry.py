@@ -81,10 +81,10 @@ def serve(
 
     workspace = app.extensions["trajcache"]
     with bind(app, port) as server, suppress(KeyboardInterrupt):
-        address = f"http://127.0.0.1:{server.port}/?token={app.config['TOKEN']}"
-        print(f"The viewer is at {address}\nPress Ctrl-C to stop it.", flush=True)
         gc.freeze()  # Loading an index sets off collections, which need not look at every module.
         workspace.read_ahead()
+        address = f"http://127.0.0.1:{server.port}/?token={app.config['TOKEN']}"
+        print(f"The viewer is at {address}\nPress Ctrl-C to stop it.", flush=True)
         if open_browser:
             webbrowser.open(address)
         server.serve_forever()

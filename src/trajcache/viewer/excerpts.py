@@ -9,7 +9,7 @@ from attrs import frozen
 from trajcache.exporters import Item, StepRecord, steps_of
 from trajcache.runs import Phase
 
-EVENTS = 400
+EVENTS = 250
 """How many events one page shows."""
 _TAIL = 150
 """How far from its end a test is read for the cause of its result."""

@@ -19,7 +19,7 @@ def listing() -> Listing:
         view = g.get("view") or View.read(request.cookies.get(VIEW_COOKIE, ""))
         if "view" not in g:
             view = evolve(view, show=min(view.show, 2 * BATCH))
-        is_partial = not view.narrows and workspace().is_reading()
+        is_partial = not view.narrows and workspace().is_reading
         g.listing = Listing.of(workspace().runs, view, is_partial=is_partial)
     found: Listing = g.listing
     return found

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import os
 import threading
-import time
 from collections.abc import Callable
 from contextlib import suppress
 from functools import cached_property
@@ -22,7 +21,7 @@ from trajcache.runs import RunError, RunStore
 from trajcache.viewer.reruns import Rerun
 
 _PATIENCE = 0.5
-"""Seconds from the start for which the list waits for the index. Then it shows the newest runs."""
+"""Seconds to wait at the start for the store's index."""
 
 
 def name_of(key: StepKey) -> str:
@@ -50,25 +49,22 @@ class Workspace:
         self._runner = runner
         self._keys: dict[str, StepKey] = {}
         self._reader: threading.Thread | None = None
-        self._patience_ends = 0.0
 
     def read_ahead(self) -> None:
-        """Load the store's index in the background. Without one, that reads every run."""
+        """Load the store's index. Building one reads every run, which goes on in the background."""
 
         def read() -> None:
             with suppress(RunError):
                 self.runs.search()
 
-        self._patience_ends = time.monotonic() + _PATIENCE
         self._reader = threading.Thread(target=read, daemon=True)
         self._reader.start()
+        self._reader.join(_PATIENCE)
 
+    @property
     def is_reading(self) -> bool:
-        """Whether ``read_ahead`` is still at work, and has taken too long to wait for."""
-        if self._reader is None:
-            return False
-        self._reader.join(max(self._patience_ends - time.monotonic(), 0))
-        return self._reader.is_alive()
+        """Whether ``read_ahead`` is still at work."""
+        return self._reader is not None and self._reader.is_alive()
 
     @cached_property
     def formats(self) -> list[Format]:

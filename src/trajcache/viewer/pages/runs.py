@@ -13,7 +13,7 @@ from trajcache import exporters
 from trajcache.core.errors import UsageError
 from trajcache.runs import Entry, Run
 from trajcache.viewer import pictures
-from trajcache.viewer.excerpts import EVENTS, Cause, Excerpt
+from trajcache.viewer.excerpts import Cause, Excerpt
 from trajcache.viewer.guard import remember
 from trajcache.viewer.listing import View
 from trajcache.viewer.offers import Offers
@@ -24,6 +24,8 @@ routes = Blueprint("runs", __name__)
 
 _MOST_CAUSES = 10
 """How many tests have their evidence on the run's first page. The others have their reason."""
+_MOST_EVENTS = 800
+"""How many events the developer report has in its tab."""
 
 
 def run_page(template: str, run: Run, test: Entry | None = None, **context: Any) -> str:
@@ -106,7 +108,7 @@ def developer_document(run_id: str) -> Response:
     """Drawn anew, since the file in a folder that was copied in could hold anything."""
     run = workspace().runs.get(run_id)
     abridgement = exporters.Abridgement(
-        2 * EVENTS, lambda id: url_for("tests.steps", run_id=run_id, test_id=id) + "?from=0"
+        _MOST_EVENTS, lambda id: url_for("tests.steps", run_id=run_id, test_id=id) + "?from=0"
     )
     whole = "abridged" not in request.args
     html = exporters.developer_report(run, pictures.address, None if whole else abridgement)
