@@ -1,5 +1,6 @@
 // Rule 5: whether an element can really be hit, and where. It must be enabled, still and uncovered.
 import { HIDDEN, SEEN, closest, elementAt, holds, lineage, parentOf, presenceOf, styleOf } from './dom.js';
+import { isItsIcon, shellOf } from './combos.js';
 import { controlOf, isDisabled, labelsOf, surfaceOf } from './controls.js';
 import { revealerOf } from './find.js';
 import { ROW } from './rows.js';
@@ -32,10 +33,10 @@ function isMoving(el) {
 /** Whether input to `hit` is input to `el`, and not to another control inside or over it. */
 export function lands(hit, el) {
   if (!hit) return false;
-  const owner = [el, surfaceOf(el), ...(el.matches(INPUT) ? labelsOf(el) : [])].find(each =>
+  const owner = [el, shellOf(el) ?? surfaceOf(el), ...(el.matches(INPUT) ? labelsOf(el) : [])].find(each =>
     holds(each, hit),
   );
-  if (!owner) return false;
+  if (!owner || (owner === shellOf(el) && isItsIcon(hit, owner))) return false;
   const inner = lineage(hit).find(each => each === owner || each.matches(`${CONTROL},[onclick]`));
   return inner === owner || inner === el || (el.matches(INPUT) && !inner.matches(BUTTON) && owner === el);
 }

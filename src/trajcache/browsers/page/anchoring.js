@@ -2,6 +2,7 @@
 import {
   FAINT,
   SEEN,
+  subtreeOf,
   presenceOf,
   closest,
   holdersOfText,
@@ -10,7 +11,10 @@ import {
   isSideBySide,
   lineage,
   parentOf,
+  pathUpTo,
+  styleOf,
 } from './dom.js';
+import { shellOf } from './combos.js';
 import {
   AND_THE_NEXT,
   OF_AN_OUTER_ROW,
@@ -19,7 +23,8 @@ import {
   nearPieces,
   spokenRowOf,
 } from './anchors.js';
-import { isClickable, namesOf } from './controls.js';
+import { controlOf, isClickable, namesOf } from './controls.js';
+import { pickerLabelOf } from './pickers.js';
 import { looksLike, neighboursOf } from './likeness.js';
 import { placeOf } from './places.js';
 import { ROW, isFurniture, isSure, peersOf } from './rows.js';
@@ -48,6 +53,30 @@ function wasThereBefore(value, el) {
   return [...(shownBeforeTyping.get(fold(value)) ?? [])].some(
     ([holder, length]) => holds(el, holder) && isUnfiltered(holder, length),
   );
+}
+
+/** Whether `el` is a line of a list that has dropped down in `row`. Which line it is does not matter. */
+function isAnOptionIn(row, el) {
+  const isALine = box => neighboursOf(box).some(other => looksLike(box, other) && !isSideBySide(box, other));
+  const floats = box => /absolute|fixed/.test(styleOf(box).position) && !holds(box, dialogOf(el));
+  const lines = pathUpTo(el, row.el).filter(box => wordyPiecesOf(box).length === 1 && isALine(box));
+  return lines.some(line => lineage(line).slice(1, 7).some(floats));
+}
+
+/** A form may look like a lone row. Its other fields' labels and choices say nothing of whose it is. */
+function formTextTest(row, el) {
+  const inputs = /looks|nothing/.test(row.by)
+    ? subtreeOf(row.el, 400).filter(each => each.matches(INPUT) && isRendered(each))
+    : [];
+  if (inputs.length < 2) return () => false;
+  const belongsTo = (piece, input) =>
+    namesOf(input).name === piece.text || holds(shellOf(input) ?? input, piece.el);
+  return piece =>
+    !piece.field &&
+    !isSideBySide(piece.el, el) &&
+    (!!closest(piece.el, 'label') ||
+      !!pickerLabelOf(controlOf(piece.el)) ||
+      inputs.some(input => belongsTo(piece, input)));
 }
 
 /** Collects the anchors of one element. `stale` are the typed values that look as if they name it, but may not. */
@@ -128,6 +157,7 @@ export class Anchoring {
     const { el, target, says } = this;
     if (isRead(target) || !isSure(row) || !says.hasTerm(target.name) || row.pieces.every(isFurniture))
       return [];
+    if (isAnOptionIn(row, el)) return [];
     const isOwnName = piece => holds(el, piece.el) && piece.text === target.name && !isFurniture(piece);
     return row.texts.filter(
       piece => isOwnName(piece) && (says.hasValue(piece.text) || !this.isControlFace(piece, row)),
@@ -140,8 +170,13 @@ export class Anchoring {
     if (isContainer && (row.el === this.el || !isSure(row))) return [];
     const isOutOfSight = piece => presenceOf(piece.el) === FAINT && presenceOf(row.el) === SEEN;
     const isAnotherField = piece => piece.field && !isSure(row) && !isSideBySide(piece.el, this.el);
+    const isFormText = formTextTest(row, this.el);
     return row.pieces.filter(
-      piece => !this.isControlFace(piece, row) && !isOutOfSight(piece) && !isAnotherField(piece),
+      piece =>
+        !this.isControlFace(piece, row) &&
+        !isOutOfSight(piece) &&
+        !isAnotherField(piece) &&
+        !isFormText(piece),
     );
   }
 

@@ -14,6 +14,8 @@ import {
   remembered,
   styleOf,
 } from './dom.js';
+import { shellOf } from './combos.js';
+import { SHAPE } from './icons.js';
 import { isAside, looseLabel } from './labels.js';
 import { columnOf } from './tables.js';
 import {
@@ -26,7 +28,6 @@ import {
   INPUT,
   RADIO,
   SELECT,
-  isLigature,
   textOf,
   wordyPiecesOf,
 } from './text.js';
@@ -41,7 +42,6 @@ export const KINDS = {
   option: '[role=option]',
 };
 export const NAVIGATION = 'nav,[role=navigation],[role=tablist],[role=menu],[role=menubar],[role=toolbar]';
-export const SHAPE = 'path,rect,circle,ellipse,polygon,polyline,line,use';
 
 export const kindOf = el => Object.keys(KINDS).find(kind => el.matches(KINDS[kind])) ?? 'button';
 
@@ -58,6 +58,7 @@ const isIconSized = el => !isRendered(el) || (boxOf(el).width <= 64 && boxOf(el)
 /** The control that input to `start` is input to. Parts of one control all give the same answer. */
 export const controlOf = remembered(start => {
   if (start.matches(CONTROL)) return start;
+  if (start.localName === 'slot' && parentOf(start)) return controlOf(parentOf(start));
   const label = closest(start, 'label');
   if (label?.control && !closest(start, BUTTON)) return label.control;
   const outer = closest(start, CONTROL);
@@ -95,6 +96,7 @@ export const labelsOf = el => labelsByControl(document).get(el) ?? [];
 
 /** What a person clicks to work `el`: itself, or the label or wrapper that it is styled behind. */
 export const surfaceOf = remembered(el => {
+  if (shellOf(el) && presenceOf(el) !== SEEN) return shellOf(el);
   if (!el.matches('input:is([type=checkbox],[type=radio],[type=file])') || presenceOf(el) === SEEN) return el;
   const label = labelsOf(el).find(each => presenceOf(each) !== HIDDEN);
   const wrapper = parentOf(el);
@@ -167,6 +169,10 @@ function namesOfInput(el) {
     .find(isWordy);
   if (label || ariaName(el)) return namesFrom([label, ariaName(el)]);
   const placeholder = firstAttribute(el, ['placeholder', 'data-placeholder', ...TOOLTIPS]);
+  // A combobox that is a box around its input may have that input's label inside it.
+  const inner =
+    el.matches(SELECT) && [...el.querySelectorAll('label')].map(each => textOf(each)).find(isWordy);
+  if (inner) return namesFrom([inner, placeholder], { loose: true });
   if (columnOf(el)) return namesFrom([columnOf(el), placeholder]);
   const beside = looseLabel(el);
   const isTrusted = beside && (!placeholder || (beside.length <= 30 && !hasDigit(beside)));
@@ -206,51 +212,6 @@ export function tooltipOf(el) {
   return tooltip && tooltip !== namesOf(el).name && !isWordy(textOf(el)) ? tooltipSignature(tooltip) : '';
 }
 export const tooltipSignature = text => `tooltip:${hash(fold(text))}`;
-
-const fileName = url =>
-  url.startsWith('data:')
-    ? hash(url)
-    : url
-        .split(/[?#]/)[0]
-        .split('/')
-        .pop()
-        .replace(/[.-][0-9a-f]{8,}(?=\.)/i, '');
-const GEOMETRY = ['d', 'points', 'x', 'y', 'cx', 'cy', 'r', 'x1', 'y1', 'x2', 'y2', 'width', 'height'];
-const ICON_CLASS =
-  /^(?:fa|bi|icon|ico|glyphicon|mdi|ti|pi|ri|oi|ion|octicon|lucide|codicon|el-icon|anticon)-(?!(?:fw|lg|sm|xs|\dx|solid|regular|light|button|btn|only|small|large)$)|.-icon$/;
-
-/** A signature of the picture on a control, or "" if it has none. */
-export const iconOf = remembered(el => {
-  const inside = [el, ...el.querySelectorAll('*')]
-    .slice(0, 40)
-    .filter(each => each === el || styleOf(each).display !== 'none');
-  const use = inside.find(each => each.localName === 'use');
-  if (use)
-    return `use:${(use.getAttribute('href') ?? use.getAttribute('xlink:href') ?? '').split('#').pop()}`;
-  const shapes = inside.filter(each => each.matches(SHAPE));
-  if (shapes.length) {
-    const drawing = shapes
-      .map(shape => shape.localName + GEOMETRY.map(name => shape.getAttribute(name) ?? ''))
-      .join();
-    const turns = inside.map(each => each.getAttribute('transform') ?? '').join('');
-    return `svg:${hash(drawing.replace(/\s+/g, ' ') + turns)}`;
-  }
-  const image = inside.find(each => each.matches('img[src],input[type=image]'));
-  if (image) return `img:${fileName(image.getAttribute('src') ?? '')}`;
-  const ligature = inside.find(isLigature);
-  if (ligature) return `font:${tidy(ligature.textContent)}`;
-  const classes = inside.flatMap(each => [...each.classList].filter(name => ICON_CLASS.test(name)));
-  if (classes.length) return `class:${classes.sort().join(' ')}`;
-  for (const each of inside) {
-    for (const pseudo of [null, '::before', '::after']) {
-      const style = getComputedStyle(each, pseudo);
-      const url = /url\("(.*?)"\)/.exec(`${style.backgroundImage} ${style.maskImage}`);
-      if (url) return `img:${fileName(url[1])}@${style.backgroundPosition}`;
-      if (pseudo && /^".+"$/.test(style.content)) return `glyph:${hash(style.content)}`;
-    }
-  }
-  return '';
-});
 
 export const isDisabled = el =>
   el.matches(':disabled') ||

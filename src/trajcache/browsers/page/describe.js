@@ -1,8 +1,10 @@
 // Recording: a description that one element fits, made of what the instruction says matters.
 import { classesHintOf, closest, hintOf, holds, lineage, parentOf, pathUpTo } from './dom.js';
+import { pickerAt, pickerLabelOf } from './pickers.js';
 import { Anchoring, anchorAt, nearAnchors } from './anchoring.js';
 import { alternativesOf, isUnnamedChoice } from './choices.js';
-import { controlOf, iconOf, isClickable, kindOf, namesOf, tooltipOf } from './controls.js';
+import { controlOf, isClickable, kindOf, namesOf, tooltipOf } from './controls.js';
+import { iconOf } from './icons.js';
 import { find, fitting } from './find.js';
 import { looksLike } from './likeness.js';
 import { Mentions } from './mentions.js';
@@ -39,7 +41,15 @@ function fitsAlone(el, target) {
 
 // Rule 2: what it is, and what it is called.
 
+/** What opens the drop-down list that `el` is, if the instruction speaks of that list by its label. */
+function namedPickerAt(el, says) {
+  const picker = pickerAt(el);
+  const label = picker ? pickerLabelOf(picker) : '';
+  return says.wordsIn(label).length > 0 && !says.hasTerm(label) ? picker : null;
+}
+
 function controlIdentity(el, says) {
+  if (namedPickerAt(el, says)) return { kind: 'select', name: pickerLabelOf(el), hint: '', anchors: [] };
   const { name, bare, also } = namesOf(el);
   const keepsItsCount = !bare || says.termsIn(name).length > says.termsIn(bare).length;
   // Of a field's label and its placeholder, the one that the instruction uses is its name.
@@ -242,7 +252,8 @@ function wholeListOf(el, target, says) {
  */
 export function describe(start, terms, reading = '') {
   const says = new Mentions(terms);
-  const el = reading === 'text' ? start : controlOf(start);
+  const el =
+    reading === 'text' ? start : (!reading && namedPickerAt(controlOf(start), says)) || controlOf(start);
   const isText = !!reading && !el.matches(INPUT) && !(reading === 'state' && el.matches(CONTROL));
   if (isText && readKindOf(el) === 'page') return { el, target: { kind: 'page' }, stale: [] };
   const { target: asSaid, stale } = withSetting(

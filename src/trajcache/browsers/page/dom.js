@@ -70,6 +70,14 @@ export const allIn = (el, selector) => [
   ...(el.shadowRoot?.querySelectorAll(selector) ?? []),
 ];
 
+/** `el` and the first elements in it, through shadow roots and slots. */
+export function subtreeOf(el, most, found = []) {
+  found.push(el);
+  for (const child of childrenOf(el))
+    if (isElement(child) && found.length < most) subtreeOf(child, most, found);
+  return found;
+}
+
 export function closest(el, selector) {
   for (let at = el; at; at = parentOf(at)) if (at.matches(selector)) return at;
   return null;
@@ -140,6 +148,11 @@ export const countOf = remembered(el => el.childElementCount);
 export function isSideBySide(a, b) {
   const [one, two] = [boxOf(a), boxOf(b)];
   return one.top < two.bottom - 2 && two.top < one.bottom - 2;
+}
+
+export function isFramed(box) {
+  const { borderBottomWidth, boxShadow } = styleOf(box);
+  return borderBottomWidth !== '0px' || boxShadow !== 'none';
 }
 
 export const fontSizeOf = el => Number.parseFloat(styleOf(el).fontSize);

@@ -16,6 +16,7 @@ import {
   styleOf,
   takeWhile,
 } from './dom.js';
+import { shellOf } from './combos.js';
 import { CHECKBOX, HEADING, INPUT, RADIO, wordyPiecesOf } from './text.js';
 
 /** Whether `el` comments on a field, and does not name it. */
@@ -106,7 +107,7 @@ export const looseLabel = remembered(el => {
   const isTicked = el.matches(`${CHECKBOX},${RADIO}`);
   const isAnother = input => !holds(el, input) && !holds(input, el);
   let guess;
-  for (const branch of lineage(el).slice(0, 7)) {
+  for (const branch of lineage(shellOf(el) ?? el).slice(0, 7)) {
     const box = parentOf(branch);
     if (branch.localName === 'tr') return (labelInRowAbove(branch, el) ?? guess)?.text ?? '';
     if (!box || branch.matches('body,form,fieldset,dialog,main,li')) break;

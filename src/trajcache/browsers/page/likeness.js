@@ -10,7 +10,8 @@ import {
   remembered,
   roleOf,
 } from './dom.js';
-import { iconOf, labelsOf } from './controls.js';
+import { labelsOf } from './controls.js';
+import { iconOf } from './icons.js';
 import { INPUT, wordyPiecesOf } from './text.js';
 import { hasDigit, tidy } from './words.js';
 

@@ -11,16 +11,9 @@ import {
   lineage,
   parentOf,
 } from './dom.js';
-import {
-  KINDS,
-  SHAPE,
-  controlOf,
-  iconOf,
-  isClickable,
-  kindOf,
-  namesOf,
-  tooltipSignature,
-} from './controls.js';
+import { pickerLabelOf, pickersIn } from './pickers.js';
+import { KINDS, controlOf, isClickable, kindOf, namesOf, tooltipSignature } from './controls.js';
+import { SHAPE, iconOf, hasIcon } from './icons.js';
 import { isRank } from './places.js';
 import { READABLE, elementsNear, holdsData, isBareRow, labellingOf } from './readables.js';
 import { ROW, holdsRows } from './rows.js';
@@ -28,10 +21,11 @@ import { NAMING, SPOKEN, WHOLE_PAGE } from './scope.js';
 import { openDialog } from './sections.js';
 import { CELL, TABLE_ROW, columnOf } from './tables.js';
 import { anchorsIn, isByHand, isRead } from './targets.js';
-import { BUTTON, HEADING, INPUT, textOf } from './text.js';
+import { BUTTON, HEADING, INPUT, SELECT, textOf } from './text.js';
 import { ANY_TEXT, equalTo, foldName, keysOf, quickTestFor, tidy } from './words.js';
 
 const PRESSABLE = `${BUTTON},[role=option]`;
+const LISTS = `${SELECT},[role=combobox],[role=listbox]`;
 const PICTURES = `svg,img,i,${SHAPE},[class*=icon],span:empty,div:empty,a,[onclick]`;
 
 /** Text that titles something is no control, unless the target's hint says that it was. */
@@ -94,7 +88,7 @@ function buttonsLike(target, scope) {
 }
 
 function controlsLike(target, scope) {
-  if (target.kind === 'select') return scope.all(`${KINDS.select},[role=combobox],[role=listbox]`);
+  if (target.kind === 'select') return [...scope.all(LISTS), ...(isByHand(target) ? [] : pickersIn(scope))];
   if (target.kind === 'checkbox' && isByHand(target)) return scope.all(`${KINDS.checkbox},${KINDS.radio}`);
   return /^(button|option)$/.test(target.kind) ? buttonsLike(target, scope) : scope.all(KINDS[target.kind]);
 }
@@ -185,8 +179,9 @@ export function nameTest(target, folding = foldName) {
   if (isRead(target)) return readNameTest(target, equal);
   const showsWords = el =>
     /\p{L}/u.test(textOf(el, inner => presenceOf(inner) === FAINT && presenceOf(el) === SEEN));
-  if (target.icon && !target.name) return el => iconOf(el) === target.icon && !showsWords(el);
+  if (target.icon && !target.name) return el => hasIcon(el, target.icon) && !showsWords(el);
   return el => {
+    if (target.kind === 'select' && !el.matches(LISTS)) return equal(pickerLabelOf(el));
     const { name, bare, also, loose } = namesOf(el);
     if (!target.name)
       return (isByHand(target) && !!target.hint) || !!loose || (!name && (el.matches(INPUT) || !iconOf(el)));
@@ -200,7 +195,7 @@ export function nameTest(target, folding = foldName) {
 
 function isOfKind(el, target) {
   const kind = kindOf(el);
-  if (target.kind === 'select') return kind === 'select' || el.matches('[role=combobox],[role=listbox]');
+  if (target.kind === 'select') return el.matches(LISTS) || !!pickerLabelOf(el);
   if ([kind, target.kind].every(each => each === 'option' || each === 'button')) return true;
   return kind === target.kind || (kind === 'radio' && target.kind === 'checkbox' && isByHand(target));
 }
@@ -229,7 +224,10 @@ export function namesakes(target, scope = WHOLE_PAGE) {
   const isSought = el =>
     !el.matches('body,html') && isOfKind(el, target) && (target.name || fitsItsHint(el)) && isNamedSo(el);
   const mayBeClicked = el =>
-    isByHand(target) || isClickable(el) || (target.plain && (!!target.hint || !closest(el, CAPTION)));
+    isByHand(target) ||
+    isClickable(el) ||
+    target.kind === 'select' ||
+    (target.plain && (!!target.hint || !closest(el, CAPTION)));
   return withoutNesting([...new Set(small.map(controlOf))].filter(isSought)).filter(
     el => mayBeClicked(el) && fitsItsHint(el),
   );

@@ -13,7 +13,8 @@ import {
   roleOf,
   styleOf,
 } from './dom.js';
-import { iconOf, isCard, isChecked, isDisabled, isTickable, kindOf, namesOf, surfaceOf } from './controls.js';
+import { isCard, isChecked, isDisabled, isTickable, kindOf, namesOf, surfaceOf } from './controls.js';
+import { iconOf } from './icons.js';
 import { READABLE, labelOf } from './readables.js';
 import { referenceTo } from './references.js';
 import { ROW, repeats } from './rows.js';

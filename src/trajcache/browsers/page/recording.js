@@ -11,17 +11,10 @@ import {
   presenceOf,
   rootsOf,
 } from './dom.js';
+import { meantBy } from './pointing.js';
 import { evaluate, shows } from './conditions.js';
-import {
-  ariaName,
-  controlOf,
-  iconOf,
-  isClickable,
-  kindOf,
-  labelsOf,
-  namesOf,
-  surfaceOf,
-} from './controls.js';
+import { ariaName, controlOf, isClickable, kindOf, labelsOf, namesOf, surfaceOf } from './controls.js';
+import { iconOf } from './icons.js';
 import { describe, listAround, namesItsRow, openedText } from './describe.js';
 import { rowPiecesOf } from './anchors.js';
 import { find, revealerOf } from './find.js';
@@ -159,8 +152,9 @@ function underItsTitle(el, target) {
   return found.length === 1 && found[0] === el ? { ...target, anchors } : target;
 }
 
-/** A description of `start` for `verb`, and the facts about it that a recording needs. */
-export function survey(start, { verb, terms, condition }) {
+/** A description of `pointed` for `verb`, and the facts about it that a recording needs. */
+export function survey(pointed, { verb, terms, condition }) {
+  const start = meantBy(pointed, verb);
   const looking = /^(expect|read|depends_on)$/.test(verb);
   const control = looking ? start : controlOf(start);
   const surface = surfaceOf(control);

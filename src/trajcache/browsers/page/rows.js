@@ -8,6 +8,7 @@ import {
   fitsHint,
   holds,
   isElement,
+  isFramed,
   isRendered,
   isSideBySide,
   lineage,
@@ -28,6 +29,7 @@ import {
   looksLike,
   neighboursOf,
 } from './likeness.js';
+import { dialogOf } from './sections.js';
 import { CELL, TABLE, TABLE_ROW, cellsOf, columnsAround, isHeaderRow } from './tables.js';
 import { FIELD, HEADING, MANY, piecesIn, piecesOf, wordyPiecesOf } from './text.js';
 import { isWordy } from './words.js';
@@ -178,11 +180,6 @@ function flatRowOf(branch, el, isControl) {
 
 // A row with no neighbours.
 
-function isFramed(box) {
-  const { borderBottomWidth, boxShadow } = styleOf(box);
-  return borderBottomWidth !== '0px' || boxShadow !== 'none';
-}
-
 const isOneLine = box => {
   const nodes = nodesOf(box).filter(node => boxOf(node).height);
   return nodes.every(node => isSideBySide(node, nodes[0]));
@@ -231,7 +228,8 @@ function loneRowOf(el, hint) {
 
 function rowsAround(el, isControl) {
   const rows = [];
-  for (const box of takeWhile(lineage(el), up => !up.matches(EDGE))) {
+  const dialog = dialogOf(el);
+  for (const box of takeWhile(lineage(el), up => !up.matches(EDGE) && up !== dialog)) {
     const mayBeWhole =
       box !== el || (isControl ? isCard(el) : wordyPiecesOf(el).length > 1 || el.matches(ROW));
     const couldBeARow =

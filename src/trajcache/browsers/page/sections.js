@@ -52,6 +52,7 @@ export const LANDMARK = 'nav,header,footer,aside,main';
 const TITLED = `${TABLE},fieldset,details,section,form,nav,aside,article,ul,ol,figure,[role]`;
 const NOTICE =
   /^(alert|toast|toasts|snackbar|flash|notice|notification|message|messages|messagelist|banner|errornote|errorlist|errors)$/i;
+const OPTIONS = '[role=listbox],[role=menu]';
 const BELOW_HEADINGS = 7;
 
 export const isMessage = el => el.matches(MESSAGE) || classed(el, NOTICE);
@@ -259,9 +260,11 @@ function isFloatingPrompt(el) {
 /** A dialog with no role: a floating box that is named as one, has a backdrop, or asks something. */
 const isBareDialog = remembered(el => {
   if (el === document.body || !/fixed|absolute/.test(styleOf(el).position)) return false;
-  if (el.querySelector(`main,${DIALOG},[role=listbox],[role=menu]`)) return false;
+  if (el.querySelector(`main,${DIALOG}`)) return false;
   const isNamedSo =
     classed(el, /^(modal|dialog|confirm|popconfirm|lightbox)$/i) || /^(modal|dialog|confirm)/i.test(el.id);
+  // A list that drops down may be built like a dialog, and says nothing besides its options.
+  if (el.querySelector(OPTIONS)) return isNamedSo && isWordy(textOf(el, inner => inner.matches(OPTIONS)));
   return isNamedSo || hasBackdrop(el) || isFloatingPrompt(el);
 });
 

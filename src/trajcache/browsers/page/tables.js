@@ -90,7 +90,7 @@ function ownHeaderRow(table) {
 /** The headers of a table. One whose body scrolls often has them in a table of their own, just before it. */
 export const headersOf = remembered(table => {
   const before = lineage(table)
-    .slice(0, 4)
+    .slice(0, 6)
     .map(up => up.previousElementSibling)
     .find(Boolean);
   const apart = before?.matches('table') ? before : before?.querySelector('table');
