@@ -17,7 +17,7 @@ import subprocess
 import sys
 import tempfile
 import time
-from contextlib import contextmanager
+from contextlib import chdir, contextmanager
 from datetime import datetime, timedelta
 from operator import sub
 from pathlib import Path
@@ -26,6 +26,7 @@ import psutil
 from playwright.sync_api import sync_playwright
 
 from tests.support import sample_runs as samples
+from tests.viewer.samples import sample_playbook
 from trajcache.browsers.chromium import launch_options
 from trajcache.core.pictures import Picture
 from trajcache.runs import RunStore
@@ -91,6 +92,9 @@ def measure(folder, run):
         page.set_default_timeout(120_000)
         list(opened(page, folder, "/", 1))
         link = page.get_by_text("Open the comparison").get_attribute("href")
+        comparison = link[link.index("/runs/") :]
+        list(opened(page, folder, comparison, 1))
+        editor = page.get_by_role("link", name="Improve cache detection").get_attribute("href")
         pages = {
             "home": "/",
             "search": "/?q=card&outcome=failures",
@@ -99,7 +103,8 @@ def measure(folder, run):
             "conversation": f"/runs/{run.id}/conversation",
             "its last page": f"/runs/{run.id}/conversation?from={run.phases[0].count}",
             "test": f"/runs/{run.id}/tests/long",
-            "comparison": link[link.index("/runs/") :],
+            "comparison": comparison,
+            "prompt editor": editor[editor.index("/playbooks/") :],
             "summary": f"/runs/{run.id}/summary",
             "developer report": f"/runs/{run.id}/developer",
             "all of that report": f"/runs/{run.id}/developer/report.html",
@@ -126,6 +131,8 @@ def report(name, *times):
 
 def main(runs=10_000, events=5_000):
     with tempfile.TemporaryDirectory() as folder:
+        with chdir(folder):
+            sample_playbook()
         measure(folder, fill(RunStore(Path(folder, "runs")), runs, events))
 
 

@@ -114,6 +114,17 @@ def test_a_prompt_is_tried_once_on_each_screen_and_saves_nothing(page, view, pla
     assert prompts(playbook) == [None, None]
 
 
+def test_a_comparison_far_back_in_the_history_is_found_once_a_prompt_is_tried(
+    page, view, playbook, store
+):
+    sample_run(store, {"add": samples.passing}, started=samples.STARTED.replace(year=2025))
+    samples.sample_history(store, 40)
+    edit_second_action(page, view, model=ScriptedModel(replies={"detector": "HIT"})).fill("Any.")
+    expect(page.locator(".none")).to_have_text("Older runs are searched when you try the prompt.")
+    button(page, "Try on past comparisons").click()
+    expect(page.locator("#tried")).to_contain_text("1 of 1 hit")
+
+
 def test_a_miss_that_no_prompt_could_change_says_why(page, view, store):
     run = sample_run(store, {"lost": samples.repaired, "judged": samples.missed})
     for test, why in (("lost", "No detector was asked"), ("judged", "no longer have this action")):

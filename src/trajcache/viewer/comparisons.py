@@ -2,16 +2,17 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+import math
+from collections.abc import Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
-from itertools import islice
 
 from attrs import evolve, frozen
 
 from trajcache.core.calls import call_here, drive
 from trajcache.core.events import ActionPerformed, CheckEvaluated, Compared, Missed, StepStarted
 from trajcache.core.model import Model, Reply, Request
+from trajcache.core.pictures import Picture
 from trajcache.core.playbook import digest
 from trajcache.detectors import (
     CacheDetector,
@@ -24,11 +25,15 @@ from trajcache.detectors import (
 )
 from trajcache.exporters import Item, timeline
 from trajcache.playbooks import Action, Playbook, StepKey, Trajectory
-from trajcache.runs import Phase, Run, RunError, RunNotFound, RunStore
+from trajcache.runs import Phase, Result, Run, RunError, RunNotFound, RunStore
 
 MOST_CASES = 12
 MOST_RUNS = 300
 """A prompt is tried on the newest so many different screens, from the newest so many runs."""
+GLANCE = 1_500
+"""How many steps and events the editor looks through before a prompt is tried."""
+_OPENING = 8
+"""Opening a test's result takes as long as reading so many events."""
 
 
 def key_of(item: Item) -> str:
@@ -108,35 +113,52 @@ def trajectory_of(comparison: Comparison, playbook: Playbook | None) -> Trajecto
     return next(iter(having), None)
 
 
-def past_cases(
-    store: RunStore, key: StepKey, trajectory: Trajectory, number: int, first: Case | None
-) -> list[Case]:
-    """The action's comparisons that have a picture, one for each screen, newest after ``first``."""
+@frozen
+class PastCases:
+    """An action's comparisons that have a picture, one for each screen, newest after the first.
 
-    def every() -> Iterator[Case]:
-        yield from [first] if first else []
+    Unless ``is_whole``, older runs may have more.
+    """
+
+    cases: list[Case]
+    is_whole: bool
+
+    @classmethod
+    def find(
+        cls,
+        store: RunStore,
+        key: StepKey,
+        trajectory: Trajectory,
+        number: int,
+        first: Case | None,
+        effort: float = math.inf,
+    ) -> PastCases:
+        """``effort`` is about how many steps and events may be read."""
+        by_screen: dict[Picture, Case] = {}
+
+        def keep(cases: Iterable[Case]) -> None:
+            for case in cases:
+                compared, screen = case.item.compared, case.item.current
+                if not (compared and screen and case.step == key):
+                    continue
+                if is_about(compared.comparison, trajectory, number):
+                    by_screen.setdefault(screen.picture, case)
+
+        keep([first] if first else [])
         for run in store.search(limit=MOST_RUNS):
             with suppress(RunError):
-                having = {
-                    result.id
-                    for result in run.all_results
-                    if any(StepKey.of(step.kind, step.text) == key for step in result.steps)
-                }
                 for phase in run.phases:
-                    yield from Case.in_phase(run, phase) if phase.id in having else ()
-
-    def different() -> Iterator[Case]:
-        seen = set()
-        for case in every():
-            compared, screen = case.item.compared, case.item.current
-            ours = (
-                compared and case.step == key and is_about(compared.comparison, trajectory, number)
-            )
-            if ours and screen and screen.picture not in seen:
-                seen.add(screen.picture)
-                yield case
-
-    return list(islice(different(), MOST_CASES))
+                    if len(by_screen) >= MOST_CASES:
+                        return cls(list(by_screen.values())[:MOST_CASES], is_whole=True)
+                    if effort <= 0:
+                        return cls(list(by_screen.values()), is_whole=False)
+                    entry = run.find(phase.id)
+                    steps = entry.steps if isinstance(entry, Result) else ()
+                    effort -= _OPENING + len(steps)
+                    if any(StepKey.of(step.kind, step.text) == key for step in steps):
+                        effort -= phase.count
+                        keep(Case.in_phase(run, phase))
+        return cls(list(by_screen.values())[:MOST_CASES], is_whole=True)
 
 
 @frozen

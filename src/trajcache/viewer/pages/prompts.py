@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from contextlib import suppress
 from typing import Any
 
@@ -21,7 +22,15 @@ from trajcache.playbooks import (
     set_custom_prompt,
 )
 from trajcache.runs import RunError
-from trajcache.viewer.comparisons import Case, lineage, past_cases, trajectory_of, try_prompt
+from trajcache.viewer.comparisons import (
+    GLANCE,
+    MOST_CASES,
+    Case,
+    PastCases,
+    lineage,
+    trajectory_of,
+    try_prompt,
+)
 from trajcache.viewer.offers import Offers
 from trajcache.viewer.shell import page
 from trajcache.viewer.workspace import name_of, workspace
@@ -139,12 +148,14 @@ def _editor(
 ) -> str:
     origin = _origin()
     runs, key = workspace().runs, subject.playbook.key
-    cases = past_cases(runs, key, subject.trajectory, subject.number, origin)
+    effort = math.inf if trying else GLANCE
+    past = PastCases.find(runs, key, subject.trajectory, subject.number, origin, effort)
+    cases = past.cases
     model, refusal = None, ""
     try:
         if (model := workspace().model()) is None:
             refusal = "The viewer has no model. Start it with: trajcache view --model provider:name"
-        elif not cases:
+        elif past.is_whole and not cases:
             refusal = "No run has a picture of this action being replayed."
     except TrajcacheError as error:
         refusal = str(error)
@@ -161,6 +172,8 @@ def _editor(
         origin=origin,
         offers=origin and Offers(origin.run, origin.run.find(origin.phase.id)),
         cases=cases,
+        is_whole=past.is_whole,
+        most=len(cases) if past.is_whole else MOST_CASES,
         trials=trials,
         refusal=refusal,
         **told,
