@@ -222,3 +222,19 @@ def test_no_key_goes_astray_when_a_field_is_replaced_just_before_it_is_filled(be
     bench.run(form("Name"), "Add {name}", fills_in(Name="{name}"), name="Ann")
     bench.run(page, "Add {name}", name="Bob", options={"on_event": swap})
     assert bench.received == ["Bob"]
+
+
+def test_an_option_that_is_chosen_on_the_press_and_drawn_anew_replays(bench):
+    chooses = "send(this.innerText); this.replaceWith(this.cloneNode(true))"
+    page = page_of(f'<p role=option onmousedown="{chooses}">Rome')
+    for agent in (on("p", "click"), None):
+        bench.run(page, "Choose Rome", agent)
+        assert bench.received == ["Rome"]
+
+
+def test_a_field_that_is_rewritten_at_each_key_takes_its_text_whole(bench):
+    pads = "<script>onkeyup = ({target}) => target.value &&= target.value.padEnd(4, '?')</script>"
+    pads += "<script>document.querySelector('input').onkeydown = () => {}</script>"
+    for agent, year in ((fills_in(Year="{year}"), "1990"), (None, "2027")):
+        bench.run(form("Year") + pads, "Save {year}", agent, year=year)
+        assert bench.received == [year]

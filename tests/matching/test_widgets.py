@@ -121,3 +121,29 @@ def test_headers_in_a_table_of_their_own_are_found_above_a_deeply_wrapped_body(t
 
     step = teach("Delete {name}", page("Name|Manager", "*Ann|Bob", "Bob|Cy"), name="Ann")
     step.acts(page("Manager|Name", "Ann|Bob", "*Bob|Ann"))
+
+
+def test_options_with_no_role_do_not_name_each_other(teach):
+    def page(*cities):
+        lines = each("<div* class=option style='cursor:pointer;font-weight:{1}'>{0}</div>", *cities)
+        return f"<div style='position:absolute;border:1px solid'><div>{lines}</div></div>"
+
+    taught = page("Oslo|400", "Lima|700", "*Rome|400")
+    step = teach(
+        "Add {new} after {old}", taught + "<p style=margin:99px>Lima", new="Rome", old="Lima"
+    )
+    step.acts(page("*Oslo|400", "Rome|400", "Lima|700") + "<p style=margin:99px>Lima", new="Oslo")
+
+
+def test_a_day_of_a_calendar_is_known_by_the_date_that_its_label_spells_out(teach):
+    def month(name, *days):
+        return each(f"<button* aria-label='{name} {{0}}, 2027'>{{0}}</button>", *days)
+
+    step = teach("Pick {day}", month("March", "16", "*17", "18"), day="2027-03-17")
+    step.acts(month("March", "*16", "17", "18"), day="2027-03-16")
+    step.misses(month("April", "16", "17", "18"))
+
+
+def test_a_widget_is_meant_and_not_the_select_that_it_hides(teach):
+    page = "<div>City</div><div* role=combobox tabindex=0><select hidden></select>{}</div>"
+    teach("Open the cities", page.format("Oslo")).acts(page.format("Rome"))

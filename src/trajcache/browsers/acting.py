@@ -179,9 +179,9 @@ class Acting:
             raise NotDelivered("another element came under the pointer, so the input was cancelled")
         if delivery == "armed":
             raise ActionError("the input did not reach the element")
-        if delivery == "swapped":
+        if delivery == "swapped" and not self._command.press_only:
             raise ActionError("the page swapped the element during the click, so nothing happened")
-        self.press_only = delivery == "pressed" and self._command.verb == "click"
+        self.press_only = delivery in ("pressed", "swapped") and self._command.verb == "click"
         began = time.monotonic()
         while result and not result["held"]:
             busy = self._tabs.traffic.awaited()
@@ -210,9 +210,8 @@ class Acting:
             await type_(text[-1])
 
         if typeable and command.keys:
-            await self._judge(await self._send(lambda: type_(text), self._about, whole=True))
-            return
-        if typeable and command.last_key:
+            result = await self._send(lambda: type_(text), self._about, whole=True)
+        elif typeable and command.last_key:
             send = with_last_key if len(text) > 1 else lambda: type_(text)
             result = await self._send(send, self._about, whole=True)
         else:
@@ -220,8 +219,9 @@ class Acting:
                 lambda: insert(text) if text else press("Delete"), self._about
             )
         if result and result["delivery"] != "cancelled" and not result["held"] and typeable:
-            # A mask that refuses pasted text may take it key by key.
-            result = await self._send(by_keys, self._about, arm=True, whole=True)
+            # A mask may refuse pasted text, and a picker may rewrite its field at each key.
+            otherwise = (lambda: insert(text)) if command.keys else by_keys
+            result = await self._send(otherwise, self._about, arm=True, whole=True)
         if result and result["held"] and result["delivery"] != "cancelled":
             result["delivery"] = "delivered"
         await self._judge(result)

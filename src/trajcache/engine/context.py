@@ -196,6 +196,7 @@ class StepContext:
             or not (
                 by_hand or outcome.deferred or (action.verb in _UNSEEN and outcome == Outcome())
             ),
+            press_only=outcome.press_only,
             unheard=not self.flow.is_heard,
             watch=watch,
             streams=tuple(templates.pattern(path, values) for path in outcome.streams),

@@ -11,7 +11,6 @@ import {
   isSideBySide,
   lineage,
   parentOf,
-  pathUpTo,
   styleOf,
 } from './dom.js';
 import { shellOf } from './combos.js';
@@ -55,12 +54,14 @@ function wasThereBefore(value, el) {
   );
 }
 
-/** Whether `el` is a line of a list that has dropped down in `row`. Which line it is does not matter. */
-function isAnOptionIn(row, el) {
-  const isALine = box => neighboursOf(box).some(other => looksLike(box, other) && !isSideBySide(box, other));
+/** The line that `el` is in a list that has dropped down, or null. */
+function droppedLineOf(el) {
+  const isALine = box =>
+    wordyPiecesOf(box).length === 1 &&
+    neighboursOf(box).some(other => looksLike(box, other) && !isSideBySide(box, other));
   const floats = box => /absolute|fixed/.test(styleOf(box).position) && !holds(box, dialogOf(el));
-  const lines = pathUpTo(el, row.el).filter(box => wordyPiecesOf(box).length === 1 && isALine(box));
-  return lines.some(line => lineage(line).slice(1, 7).some(floats));
+  const line = lineage(el).slice(0, 4).find(isALine);
+  return line && lineage(line).slice(1, 8).some(floats) ? line : null;
 }
 
 /** A form may look like a lone row. Its other fields' labels and choices say nothing of whose it is. */
@@ -87,6 +88,8 @@ export class Anchoring {
     this.target = target;
     this.says = says;
     this.rows = rowsFor(el, target);
+    // An option names itself. Neither its place nor the other options say anything of it.
+    this.option = !isRead(target) && says.hasTerm(target.name) ? droppedLineOf(el) : null;
     this.anchors = [];
     this.stale = says.terms.typed.filter(text => this.isStaleName(text));
     this.addQuestion();
@@ -101,6 +104,11 @@ export class Anchoring {
   add(part, text, column = '') {
     if (isWordy(text) && !this.anchors.some(anchor => anchor.text === text))
       this.anchors.push(anchorAt(part, text, column));
+  }
+
+  isAnOption(el) {
+    const { option } = this;
+    return !!option && lineage(el).some(up => parentOf(up) === parentOf(option) && looksLike(up, option));
   }
 
   isStaleName(typed) {
@@ -157,7 +165,7 @@ export class Anchoring {
     const { el, target, says } = this;
     if (isRead(target) || !isSure(row) || !says.hasTerm(target.name) || row.pieces.every(isFurniture))
       return [];
-    if (isAnOptionIn(row, el)) return [];
+    if (this.option) return [];
     const isOwnName = piece => holds(el, piece.el) && piece.text === target.name && !isFurniture(piece);
     return row.texts.filter(
       piece => isOwnName(piece) && (says.hasValue(piece.text) || !this.isControlFace(piece, row)),
@@ -176,7 +184,8 @@ export class Anchoring {
         !this.isControlFace(piece, row) &&
         !isOutOfSight(piece) &&
         !isAnotherField(piece) &&
-        !isFormText(piece),
+        !isFormText(piece) &&
+        !this.isAnOption(piece.el),
     );
   }
 
@@ -269,6 +278,7 @@ export class Anchoring {
   addTitles(isWanted) {
     const { says, target } = this;
     for (const title of sectionsOf(this.el).filter(isWanted)) {
+      if (this.isAnOption(title.el)) continue;
       const text = says.shortest(title);
       const isSaid =
         this.anchors.some(anchor => [title.text, text].includes(anchor.text)) ||

@@ -54,10 +54,12 @@ function controlIdentity(el, says) {
   const keepsItsCount = !bare || says.termsIn(name).length > says.termsIn(bare).length;
   // Of a field's label and its placeholder, the one that the instruction uses is its name.
   const spoken = el.matches(INPUT) && !says.speaksOf(name) && also.find(other => says.wordsIn(other).length);
+  // A calendar's "17" is the date that its label spells out.
+  const spelled = /^\d+$/.test(name) && !says.hasTerm(name) && also.find(other => says.hasValue(other));
   const icon = el.matches(INPUT) || says.hasTerm(name) ? '' : name ? tooltipOf(el) : iconOf(el);
   const plain = kindOf(el) === 'button' && !isClickable(el);
   const needsHint = (!name && !icon && !el.matches(INPUT)) || (plain && !!closest(el, CAPTION));
-  const text = spoken || (keepsItsCount ? name : bare);
+  const text = spoken || spelled || (keepsItsCount ? name : bare);
   return {
     kind: kindOf(el),
     name: says.withoutAges(text),

@@ -6,6 +6,7 @@ import {
   closest,
   countOf,
   fitsHint,
+  holds,
   isRendered,
   isSelector,
   lineage,
@@ -201,7 +202,10 @@ function isOfKind(el, target) {
 }
 
 /** Of nested namesakes, such as a list item and its link, the real control or else the innermost is meant. */
-function withoutNesting(found) {
+function withoutNesting(nested) {
+  // What a widget keeps hidden in itself, such as the select that it stands for, is not meant.
+  const widgets = nested.filter(el => el.matches(INPUT) && el.firstElementChild && isRendered(el));
+  const found = nested.filter(el => isRendered(el) || !widgets.some(widget => holds(widget, el)));
   const real = new Set(found.filter(el => el.matches(`${PRESSABLE},${INPUT}`)));
   if (real.size === found.length && !found.some(el => el.firstElementChild)) return found;
   const ancestorsOf = els => new Set([...els].flatMap(el => lineage(el).slice(1, 8)));

@@ -1,5 +1,5 @@
 // Recording: the control that an agent means when it points at a box around it, or at a text over it.
-import { SEEN, boxOf, holds, lineage, presenceOf, subtreeOf } from './dom.js';
+import { SEEN, boxOf, classed, holds, lineage, presenceOf, subtreeOf } from './dom.js';
 import { COMBO, shellOf } from './combos.js';
 import { controlOf, isTickable, namesOf } from './controls.js';
 import { CONTROL, FIELD, textOf } from './text.js';
@@ -28,7 +28,9 @@ function soleControlIn(el, verb) {
   );
   if (!control || other) return null;
   if (verb === 'set_checked') return !isTickable(el) && isTickable(control) ? control : null;
-  if (control.matches(COMBO) && textOf(el) === namesOf(control).name) return control;
+  const isItsBox =
+    classed(el, /^(select|combo|autocomplete)/i) || ['', namesOf(control).name].includes(textOf(el));
+  if (control.matches(COMBO) && isItsBox) return control;
   if (verb !== 'fill') return textOf(control) === textOf(el) && isAtTheMiddleOf(control, el) ? control : null;
   // A code editor's field is unseen or tiny, and its text is elsewhere.
   return control.matches(FIELD) && presenceOf(control) === SEEN && boxOf(control).width > 40 ? control : null;
