@@ -48,7 +48,7 @@ function mostPresent(found, target) {
   if (shown.length === found.length) return found;
   if (isRead(target)) return best === SEEN ? shown : found;
   const shownRowOf = el => {
-    const [row] = closest(el, '[hidden]') ? [] : rowsFor(el, target);
+    const [row] = closest(el, '[hidden],[role=listbox]') ? [] : rowsFor(el, target);
     return isSure(row) && presenceOf(row.el) === SEEN ? row.el : undefined;
   };
   const taken = new Set(shown.map(shownRowOf));
