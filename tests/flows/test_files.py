@@ -235,6 +235,15 @@ def test_a_folder_gives_its_flows_in_natural_order_and_nothing_else(tmp_path):
             find_flows(tmp_path / wrong)
 
 
-def test_an_oversized_file_is_refused(read):
-    with pytest.raises(FlowError, match="Split it up"):
-        read("- Save\n" * 1_000_000)
+@pytest.mark.parametrize(
+    ("text", "says"),
+    [
+        ("- Save" * 1_000_000, "5,000,000 bytes"),
+        ("- Save\n" * 100_001, "100,000 lines"),
+        (f"|Action{'|Notes' * 200}|\n{'|-' * 201}|\n|Save|", "200 columns"),
+    ],
+    ids=["bytes", "lines", "columns"],
+)
+def test_an_oversized_file_is_refused(read, text, says):
+    with pytest.raises(FlowError, match=says):
+        read(text)

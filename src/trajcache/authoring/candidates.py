@@ -22,9 +22,9 @@ from trajcache.authoring.problems import Problem, SnippetError
 from trajcache.authoring.references import Referrer, refer
 from trajcache.authoring.snippets.read_steps import Section, read_sections
 from trajcache.authoring.traces.script import trace_to_snippet
-from trajcache.authoring.validation import names_in, redactor_of
+from trajcache.authoring.validation import redactor_of
 from trajcache.core import templates
-from trajcache.core.actions import Action
+from trajcache.core.actions import Action, names_in
 from trajcache.core.errors import UsageError
 from trajcache.core.events import StepFinished
 from trajcache.core.playbook import Lesson, Trajectory, ValuePin, digest

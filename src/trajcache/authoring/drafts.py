@@ -13,9 +13,9 @@ from trajcache.authoring.references import Referrer, refer, takes_a_secret
 from trajcache.authoring.snippets import notes
 from trajcache.authoring.snippets.merging import merge
 from trajcache.authoring.snippets.read_steps import Section
-from trajcache.authoring.validation import Line, judge_lines, judge_step, names_in
+from trajcache.authoring.validation import Line, judge_lines, judge_step
 from trajcache.core import templates
-from trajcache.core.actions import Action
+from trajcache.core.actions import Action, names_in
 from trajcache.core.errors import UsageError
 from trajcache.core.playbook import Place, Trajectory
 from trajcache.core.secrets import Secret, Value

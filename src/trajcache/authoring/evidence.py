@@ -9,10 +9,9 @@ from attrs import frozen
 
 from trajcache.authoring.drafts import Draft, Sighting, Validation
 from trajcache.authoring.problems import Problem
-from trajcache.authoring.validation import names_in
 from trajcache.browsers.chromium import launch_options
 from trajcache.core import templates
-from trajcache.core.actions import Target
+from trajcache.core.actions import Target, names_in
 from trajcache.core.calls import drive
 from trajcache.core.errors import BrowserError, UsageError
 from trajcache.core.events import ActionPerformed, Missed, StepStarted

@@ -14,9 +14,8 @@ from trajcache.authoring.snippets import preamble
 from trajcache.authoring.snippets.texts import one_line, quoted, variable, write_text
 from trajcache.authoring.snippets.write_actions import UNWRITABLE, write_action
 from trajcache.authoring.snippets.write_targets import write_setting, write_target
-from trajcache.authoring.validation import names_in
 from trajcache.core import templates
-from trajcache.core.actions import Action, Outcome
+from trajcache.core.actions import Action, Outcome, names_in
 from trajcache.core.addresses import path_fits, path_of
 from trajcache.core.errors import UsageError
 from trajcache.core.playbook import PlaybookStore, Trajectory

@@ -12,7 +12,7 @@ from trajcache.authoring.references import ID, takes_a_secret
 from trajcache.authoring.snippets.read_checks import ORIGIN
 from trajcache.authoring.snippets.texts import variable
 from trajcache.core import templates
-from trajcache.core.actions import LOOKING, Action
+from trajcache.core.actions import LOOKING, Action, names_in
 from trajcache.core.macros import MACROS
 from trajcache.core.playbook import Trajectory
 from trajcache.core.secrets import Redactor, Secret, Value
@@ -33,16 +33,6 @@ class Line:
     @property
     def is_new(self) -> bool:
         return self.action != self.source
-
-
-def names_in(actions: Sequence[Action]) -> set[str]:
-    """The values that the actions refer to."""
-    return {
-        name
-        for action in actions
-        for text in action.deciding_texts
-        for name in templates.names(text)
-    }
 
 
 def redactor_of(values: Mapping[str, Value], *, words: bool = True) -> Redactor:

@@ -18,6 +18,7 @@ from trajcache.flows.statements import FlowStep, Unreadable, read_statements
 from trajcache.flows.tables import read_csv
 
 MAX_BYTES = 5_000_000
+MAX_LINES = 100_000
 READERS = {".md": read_markdown, ".markdown": read_markdown, ".csv": read_csv, ".tsv": read_csv}
 
 _INVISIBLE = dict.fromkeys(map(ord, "\ufeff\u200b\x1a"))
@@ -135,4 +136,6 @@ def read_text(file: Path) -> str:
         raise FlowError.at(shown(file), line, advice) from None
     if "\0" in text:
         raise FlowError.at(shown(file), text.count("\n", 0, text.index("\0")) + 1, advice)
+    if text.count("\n") > MAX_LINES:
+        raise FlowError.at(shown(file), 0, f"it has over {MAX_LINES:,} lines. Split it up.")
     return text.translate(_INVISIBLE)

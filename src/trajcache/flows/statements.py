@@ -126,10 +126,11 @@ def read_statements(text: str, line: int = 0) -> list[Statement]:
 
 
 def _step(text: str, line: int) -> FlowStep:
-    flags = set()
-    while flag := _FLAG.match(text):
+    flags, at = set(), 0
+    while flag := _FLAG.match(text, at):
         flags.add(flag[1].lower())
-        text = text[flag.end() :]
+        at = flag.end()
+    text = text[at:]
     kind: Literal["do", "check", "capture", "open"] = "do"
     into = None
     if keyword := _DO.match(text):

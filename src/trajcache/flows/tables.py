@@ -26,6 +26,7 @@ _TEST = re.compile(r"test( case)?( name| id)?|scenario|flow")
 _NOTHING = {"", "-", "–", "—", "n/a", "none"}
 _SEPARATORS = ",;\t|"
 _ROWS_ABOVE_HEADER = 50
+_MOST_COLUMNS = 200
 
 
 def _action_columns(cells: Sequence[str]) -> list[int]:
@@ -88,23 +89,27 @@ def read_rows(table: Iterable[Row], outline: Outline) -> None:
     """The first row is the header. Columns for numbers, notes and the like are passed over."""
     rows = iter(table)
     line, header = next(rows)
+    width = max(i for i, cell in enumerate(header) if cell.strip()) + 1
+    if width > _MOST_COLUMNS:
+        raise outline.error(line, f"a table has at most {_MOST_COLUMNS} columns. Remove some.")
+    header = header[:width]
     names = [words(cell) for cell in header]
     action, expected = _columns(header, line, outline)
-    width = max(i for i, cell in enumerate(header) if cell.strip()) + 1
+    data, test = ([bool(kind.fullmatch(name)) for name in names] for kind in (_DATA, _TEST))
     tests: dict[int, str] = {}
     for line, row in rows:
         cells = [cell.strip() for cell in row] + [""] * (width - len(row))
-        filled = [cell for cell in cells if cell]
-        if not filled or [words(cell) for cell in row] == names or _is_comment(cells):
+        is_header_again = all(words(cell) == name for cell, name in zip(cells, names, strict=False))
+        if not any(cells) or (is_header_again and not any(cells[width:])) or _is_comment(cells):
             continue
         if any(cells[width:]):
             cause = "this row has more cells than the header. Put quotes round a cell that has"
             raise outline.error(line, f"{cause} the separator in it, or name every column.")
-        for column, (name, cell) in enumerate(zip(names, cells, strict=False)):
-            if _DATA.fullmatch(name) and cell.lower() not in _NOTHING:
+        for column, cell in enumerate(cells[: min(width, len(row))]):
+            if data[column] and cell.lower() not in _NOTHING:
                 cause = f'the column "{header[column]}" is not read, so "{cell}" would be lost.'
                 raise outline.error(line, f"{cause} Write the value into the action.")
-            if _TEST.fullmatch(name) and cell and tests.setdefault(column, cell) != cell:
+            if test[column] and cell and tests.setdefault(column, cell) != cell:
                 raise outline.error(
                     line, f'"{cell}" is a second test. Give each a file of its own.'
                 )
@@ -113,7 +118,9 @@ def read_rows(table: Iterable[Row], outline: Outline) -> None:
             outline.in_teardown = True
             continue
         outline.in_teardown |= any(
-            is_teardown(cell) for i, cell in enumerate(cells) if i not in (action, expected)
+            is_teardown(cell)
+            for i, cell in enumerate(cells)
+            if cell and i not in (action, expected)
         )
         for text in _items(cells[action]):
             if not words(text).strip("0123456789 "):

@@ -13,7 +13,7 @@ from attrs import evolve, frozen
 from trajcache.authoring.bundles.archive import Bundle, BundleError
 from trajcache.authoring.forks import Fork, Revision, store_of, why_it_failed
 from trajcache.authoring.usage import cached_steps, not_learned, with_their_folders
-from trajcache.authoring.validation import names_in
+from trajcache.core.actions import names_in
 from trajcache.core.playbook import Lesson, Playbook
 from trajcache.flows import Flow, Folders, Runner, find_flows
 from trajcache.flows.flow import READERS
