@@ -117,11 +117,8 @@ def read_rows(table: Iterable[Row], outline: Outline) -> None:
         if is_teardown(cells[action]) and not wanted:
             outline.in_teardown = True
             continue
-        outline.in_teardown |= any(
-            is_teardown(cell)
-            for i, cell in enumerate(cells)
-            if cell and i not in (action, expected)
-        )
+        others = (cell for i, cell in enumerate(cells) if cell and i not in (action, expected))
+        outline.in_teardown |= any(map(is_teardown, others))
         for text in _items(cells[action]):
             if not words(text).strip("0123456789 "):
                 cause = f'"{text}" is no action. Name the column that holds the actions "Action".'
