@@ -185,3 +185,8 @@ def test_an_option_is_not_anchored_to_its_neighbour(teach):
     option = "<li* role=option style=display:flex>{}</li>"
     step = teach("Choose {v}", f"<ul>{each(option, 'Mary Ann Lee', '*Ann Lee')}</ul>", v="Ann Lee")
     step.acts(f"<ul>{each(option, '*Bob Stone', 'Cy Young')}</ul>", v="Bob Stone")
+
+
+def test_a_miss_says_so_when_only_its_markup_told_a_control_from_its_twin(teach):
+    step = teach("Close it", "<button class=side>Close</button><button* class=main>Close</button>")
+    step.misses("<button>Close</button><button>Close</button>", saying="by its markup")

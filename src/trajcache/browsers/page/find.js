@@ -154,6 +154,8 @@ export function whyAmbiguous(target, found) {
 }
 
 function whyNoNamesake(target) {
+  if (target.hint && target.name && !isRead(target) && namesakes({ ...target, hint: '' }).length)
+    return `the ${called(target)} was told from a twin by its markup, and that has changed`;
   const controls = isRead(target) ? [] : all(KINDS[target.kind] ?? BUTTON).slice(0, 300);
   const names = [
     ...new Set(controls.filter(el => presenceOf(el) === SEEN).map(el => namesOf(el).name)),
