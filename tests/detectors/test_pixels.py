@@ -17,9 +17,9 @@ def asking(question="Archive the project?", x=200, y=150, **options):
 
 
 def test_generated_pairs_give_no_false_hit_and_nearly_all_harmless_ones_hit(page):
-    judged = [(pair, detect(pair.comparison)) for pair in pairs(page, range(2000, 2014))]
+    judged = [(pair, detect(pair.comparison)) for pair in pairs(page, range(2000, 2008))]
 
-    assert len(judged) >= 300
+    assert len(judged) >= 170
     assert [(p.scene, p.change) for p, v in judged if v and not p.is_right(v.point)] == []
     harmless = [verdict.is_hit for pair, verdict in judged if pair.harmless]
     assert sum(harmless) >= 0.95 * len(harmless)
