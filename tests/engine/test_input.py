@@ -238,3 +238,16 @@ def test_a_field_that_is_rewritten_at_each_key_takes_its_text_whole(bench):
     for agent, year in ((fills_in(Year="{year}"), "1990"), (None, "2027")):
         bench.run(form("Year") + pads, "Save {year}", agent, year=year)
         assert bench.received == [year]
+
+
+@pytest.mark.parametrize("keys", ["", "onkeyup=''"], ids=["pasted", "typed"])
+@pytest.mark.parametrize("then", ["this.value = ''", "this.outerHTML += ''"])
+def test_a_code_that_sends_itself_and_empties_its_field_is_sent_once(bench, keys, then):
+    def page(then):
+        sends = f"if (this.value.length == 6) {{ send(this.value); {then} }}"
+        return page_of(f'<label>Code <input {keys} oninput="{sends}"></label>')
+
+    bench.run(page(""), "Enter {code}", on("input", "fill", "123456"), code="123456")
+    with pytest.raises(CacheMiss, match="does not keep the text"):
+        bench.run(page(then), "Enter {code}", code="654321")
+    assert bench.received == ["654321"]

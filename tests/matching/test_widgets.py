@@ -5,9 +5,10 @@ import pytest
 from tests.matching.examples import each, table
 
 UNSEEN = "<input role=combobox style='opacity:0;position:absolute;left:0;width:2px'>"
+CITIES = "<li>Oslo<li>Lima<li>Rome"
 PICKERS = {
     "an unseen combobox": f"<div style=position:relative>{UNSEEN}<span>{{}}</span></div>",
-    "plain boxes": "<div class=select-box><span>{}</span></div>",
+    "plain boxes": f"<div class=select-box><span>{{}}</span><ul hidden>{CITIES}</ul></div>",
     "a button": "<div aria-haspopup=listbox role=button>{}</div>",
 }
 
@@ -125,14 +126,15 @@ def test_headers_in_a_table_of_their_own_are_found_above_a_deeply_wrapped_body(t
 
 def test_options_with_no_role_do_not_name_each_other(teach):
     def page(*cities):
-        lines = each("<div* class=option style='cursor:pointer;font-weight:{1}'>{0}</div>", *cities)
-        return f"<div style='position:absolute;border:1px solid'><div>{lines}</div></div>"
+        lines = each("<div* class='option {1}'>{0}</div>", *cities)
+        style = "<style>.option{cursor:pointer} .selected{font-weight:bold}</style>"
+        return f"{style}<div style='position:absolute;border:1px solid'><div>{lines}</div></div>"
 
-    taught = page("Oslo|400", "Lima|700", "*Rome|400")
+    taught = page("Oslo|", "Lima|selected", "*Rome|")
     step = teach(
         "Add {new} after {old}", taught + "<p style=margin:99px>Lima", new="Rome", old="Lima"
     )
-    step.acts(page("*Oslo|400", "Rome|400", "Lima|700") + "<p style=margin:99px>Lima", new="Oslo")
+    step.acts(page("*Oslo|", "Rome|", "Lima|selected") + "<p style=margin:99px>Lima", new="Oslo")
 
 
 def test_a_day_of_a_calendar_is_known_by_the_date_that_its_label_spells_out(teach):
@@ -147,3 +149,53 @@ def test_a_day_of_a_calendar_is_known_by_the_date_that_its_label_spells_out(teac
 def test_a_widget_is_meant_and_not_the_select_that_it_hides(teach):
     page = "<div>City</div><div* role=combobox tabindex=0><select hidden></select>{}</div>"
     teach("Open the cities", page.format("Oslo")).acts(page.format("Rome"))
+
+
+def test_a_class_alone_does_not_take_a_buttons_name_away(teach):
+    plan = "<dl><dt>Plan<dd><button* class=select-plan>{}</button></dl>"
+    teach("Get the plan", plan.format("Buy for $10")).misses(plan.format("Buy for $1000"))
+    split = "<div class=dropdown><button*>{1}</button><button aria-label=More></button>"
+    split += "<ul hidden><li>Approve<li>Revoke</ul></div>"
+
+    def reviews(*rows):
+        return "<table><tr><th>Name<th>Review" + each(f"<tr><td>{{0}}<td>{split}", *rows)
+
+    step = teach("Do the review of {name}", reviews("*Ann|Approve", "Bob|Approve"), name="Ann")
+    step.misses(reviews("Ann|Approve", "Bob|Revoke"), name="Bob")
+
+
+def test_a_question_that_pops_up_in_a_row_is_of_that_row(teach):
+    asks = "<div class=popconfirm style=position:absolute><p>Sure?</p><button*>Yes</button></div>"
+
+    def page(ann, bob):
+        return f"<table><tr><td>Ann<td>Remove{ann}<tr><td>Bob<td>Remove{bob}</table>"
+
+    teach("Confirm it for {name}", page(asks, ""), name="Ann").misses(page("", asks))
+
+
+def test_a_title_among_options_still_says_which_is_meant(teach):
+    lines = each(
+        "<div* class=item style='font-weight:{1}'>{0}</div>",
+        *("France|700", "Paris|400", "Texas|700", "*Austin|400"),
+    )
+    page = f"<div style='position:absolute;cursor:pointer'>{lines}</div>"
+    teach("Choose {city} in Texas", page, city="Austin").misses(city="Paris")
+
+
+def test_a_link_elsewhere_does_not_stand_for_an_option_that_is_missing(teach):
+    lines = each("<li*>{}", "*Ann Lee", "Cy Fox")
+    page = f"<p>By <a href=#>Bob Ray</a><ul style='position:absolute;cursor:pointer'>{lines}</ul>"
+    teach("Pick {name}", page, name="Ann Lee").misses(name="Bob Ray")
+
+
+def test_a_lone_card_is_known_by_the_label_of_its_checkbox(teach):
+    def card(name):
+        parts = f"<label><input type=checkbox> {name}</label>", "<input>", "<button*>Drop</button>"
+        return f"<div class=card>{each('<div>{}</div>', *parts[:2])}{parts[2]}</div>"
+
+    teach("drop the blue mug", card("Blue Mug")).misses(card("Red Pan"))
+
+
+def test_a_click_on_a_row_is_not_meant_for_the_combobox_in_it(teach):
+    row = "<tr* class=selected onclick=''><td width=400>{}<td><input role=combobox>"
+    teach("Open {name}", "<table>" + each(row, "*Ann", "Bob"), name="Ann").acts()

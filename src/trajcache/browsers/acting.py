@@ -33,6 +33,7 @@ class Acting:
         self.ahead: dict[str, Any] | None = None
         self.press_only = False
         self.needless = False
+        self._reached = False
         self._tabs = tabs
         self._page = tabs.live()
         self._command = command
@@ -147,6 +148,8 @@ class Acting:
         """
         script, frame = self._tabs.script, self._handle.frame
         if arm and (await self._prepare(verb=about["verb"]))["readiness"] in ("gone", "unfocused"):
+            if self._reached:
+                raise ActionError("the control does not keep the text")
             raise NotDelivered("the element changed before it could be used")
         ahead = not whole and about["verb"] in ("click", "set_checked", "fill", "press")
         waiting = {"wait": _CONFIRM_MS, "console": about["verb"] == "set_checked", **about}
@@ -218,13 +221,21 @@ class Acting:
             result = await self._send(
                 lambda: insert(text) if text else press("Delete"), self._about
             )
-        if result and result["delivery"] != "cancelled" and not result["held"] and typeable:
+        if result and typeable and self._may_try_again(result):
             # A mask may refuse pasted text, and a picker may rewrite its field at each key.
+            self._reached = result["delivery"] != "armed"
             otherwise = (lambda: insert(text)) if command.keys else by_keys
             result = await self._send(otherwise, self._about, arm=True, whole=True)
         if result and result["held"] and result["delivery"] != "cancelled":
             result["delivery"] = "delivered"
         await self._judge(result)
+
+    def _may_try_again(self, result: dict[str, Any]) -> bool:
+        """Not if the app may have taken the text: it wrote, or emptied the field after the keys."""
+        if result["delivery"] == "cancelled" or result["held"]:
+            return False
+        is_taken = self._command.keys and result["blank"] and result["delivery"] != "armed"
+        return not (is_taken or any(each.writes for each in self._tabs.traffic.caused))
 
     async def _upload(self) -> None:
         paths = self._text.split("\n")

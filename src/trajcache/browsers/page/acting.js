@@ -14,10 +14,10 @@ import {
   watchTimers,
 } from './effects.js';
 import { arm, guard, release } from './guard.js';
-import { assign, prepare, readsBack } from './input.js';
+import { assign, editorOf, prepare, readsBack } from './input.js';
 import { locate, resolve } from './locate.js';
 import { elementNamed } from './references.js';
-import { textOf } from './text.js';
+import { textOf, valueOf } from './text.js';
 
 let rests = 0;
 
@@ -99,6 +99,7 @@ export function readBack({ handle, verb, text, watch, target }, state = 'deliver
   return {
     delivery: state === 'pressed' && el && !same ? 'swapped' : state,
     held: !el || text === undefined || readsBack(el, verb, text),
+    blank: !el || verb !== 'fill' || !valueOf(editorOf(el)),
     after: stateOfPage(watch),
   };
 }

@@ -11,7 +11,6 @@ import {
   isSideBySide,
   lineage,
   parentOf,
-  styleOf,
 } from './dom.js';
 import { shellOf } from './combos.js';
 import {
@@ -22,8 +21,9 @@ import {
   nearPieces,
   spokenRowOf,
 } from './anchors.js';
-import { controlOf, isClickable, namesOf } from './controls.js';
-import { pickerLabelOf } from './pickers.js';
+import { controlOf, isClickable, isTickable, kindOf, namesOf } from './controls.js';
+import { droppedLineOf, isInALineLike } from './options.js';
+import { showsAChoice } from './pickers.js';
 import { looksLike, neighboursOf } from './likeness.js';
 import { placeOf } from './places.js';
 import { ROW, isFurniture, isSure, peersOf } from './rows.js';
@@ -54,30 +54,25 @@ function wasThereBefore(value, el) {
   );
 }
 
-/** The line that `el` is in a list that has dropped down, or null. */
-function droppedLineOf(el) {
-  const isALine = box =>
-    wordyPiecesOf(box).length === 1 &&
-    neighboursOf(box).some(other => looksLike(box, other) && !isSideBySide(box, other));
-  const floats = box => /absolute|fixed/.test(styleOf(box).position) && !holds(box, dialogOf(el));
-  const line = lineage(el).slice(0, 4).find(isALine);
-  return line && lineage(line).slice(1, 8).some(floats) ? line : null;
-}
-
-/** A form may look like a lone row. Its other fields' labels and choices say nothing of whose it is. */
-function formTextTest(row, el) {
-  const inputs = /looks|nothing/.test(row.by)
-    ? subtreeOf(row.el, 400).filter(each => each.matches(INPUT) && isRendered(each))
-    : [];
+/** A form may look like a lone row. What can be chosen in it, and a dialog's labels, say nothing of whose it is. */
+function formTextTest(row, el, says) {
+  const isInput = each => each.matches(INPUT) && isRendered(each);
+  const inputs = /looks|nothing/.test(row.by) ? subtreeOf(row.el, 400).filter(isInput) : [];
   if (inputs.length < 2) return () => false;
-  const belongsTo = (piece, input) =>
-    namesOf(input).name === piece.text || holds(shellOf(input) ?? input, piece.el);
-  return piece =>
-    !piece.field &&
-    !isSideBySide(piece.el, el) &&
-    (!!closest(piece.el, 'label') ||
-      !!pickerLabelOf(controlOf(piece.el)) ||
-      inputs.some(input => belongsTo(piece, input)));
+  const isOneOfAGroup = input =>
+    isTickable(input) && inputs.some(other => other !== input && kindOf(other) === kindOf(input));
+  const isAChoice = piece =>
+    showsAChoice(controlOf(piece.el)) ||
+    inputs.some(
+      input =>
+        (isOneOfAGroup(input) && namesOf(input).name === piece.text) ||
+        holds(shellOf(input) ?? input, piece.el),
+    );
+  const isALabel = piece =>
+    !!dialogOf(el) &&
+    !says.hasTerm(piece.text) &&
+    (!!closest(piece.el, 'label') || inputs.some(input => namesOf(input).name === piece.text));
+  return piece => !piece.field && !isSideBySide(piece.el, el) && (isAChoice(piece) || isALabel(piece));
 }
 
 /** Collects the anchors of one element. `stale` are the typed values that look as if they name it, but may not. */
@@ -89,7 +84,7 @@ export class Anchoring {
     this.says = says;
     this.rows = rowsFor(el, target);
     // An option names itself. Neither its place nor the other options say anything of it.
-    this.option = !isRead(target) && says.hasTerm(target.name) ? droppedLineOf(el) : null;
+    this.option = !isRead(target) && says.hasValue(target.name) ? droppedLineOf(el) : null;
     this.anchors = [];
     this.stale = says.terms.typed.filter(text => this.isStaleName(text));
     this.addQuestion();
@@ -107,8 +102,7 @@ export class Anchoring {
   }
 
   isAnOption(el) {
-    const { option } = this;
-    return !!option && lineage(el).some(up => parentOf(up) === parentOf(option) && looksLike(up, option));
+    return !!this.option && isInALineLike(this.option, el);
   }
 
   isStaleName(typed) {
@@ -178,7 +172,7 @@ export class Anchoring {
     if (isContainer && (row.el === this.el || !isSure(row))) return [];
     const isOutOfSight = piece => presenceOf(piece.el) === FAINT && presenceOf(row.el) === SEEN;
     const isAnotherField = piece => piece.field && !isSure(row) && !isSideBySide(piece.el, this.el);
-    const isFormText = formTextTest(row, this.el);
+    const isFormText = formTextTest(row, this.el, this.says);
     return row.pieces.filter(
       piece =>
         !this.isControlFace(piece, row) &&

@@ -16,7 +16,7 @@ import {
 } from './dom.js';
 import { shellOf } from './combos.js';
 import { SHAPE } from './icons.js';
-import { isAside, looseLabel } from './labels.js';
+import { isAside, looseLabel, textBeside } from './labels.js';
 import { columnOf } from './tables.js';
 import {
   BUTTON,
@@ -176,7 +176,11 @@ function namesOfInput(el) {
   if (columnOf(el)) return namesFrom([columnOf(el), placeholder]);
   const beside = looseLabel(el);
   const isTrusted = beside && (!placeholder || (beside.length <= 30 && !hasDigit(beside)));
-  return isTrusted ? namesFrom([beside, placeholder], { loose: true }) : namesFrom([placeholder]);
+  // A combobox also answers to the prompt that lies over its input.
+  const prompt = shellOf(el) ? textBeside(el) : '';
+  return isTrusted
+    ? namesFrom([beside, placeholder, prompt], { loose: true })
+    : namesFrom([placeholder, prompt]);
 }
 
 function namesOfCard(el) {

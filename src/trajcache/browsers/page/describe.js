@@ -1,6 +1,6 @@
 // Recording: a description that one element fits, made of what the instruction says matters.
 import { classesHintOf, closest, hintOf, holds, lineage, parentOf, pathUpTo } from './dom.js';
-import { pickerAt, pickerLabelOf } from './pickers.js';
+import { pickerAt, pickerLabelOf, showsAChoice } from './pickers.js';
 import { Anchoring, anchorAt, nearAnchors } from './anchoring.js';
 import { alternativesOf, isUnnamedChoice } from './choices.js';
 import { controlOf, isClickable, kindOf, namesOf, tooltipOf } from './controls.js';
@@ -9,6 +9,7 @@ import { find, fitting } from './find.js';
 import { looksLike } from './likeness.js';
 import { Mentions } from './mentions.js';
 import { CAPTION, nameFromLabel } from './namesakes.js';
+import { droppedLineOf } from './options.js';
 import { placeOf, rankOf, sortAlone } from './places.js';
 import { LIST, labellingOf, readKindOf } from './readables.js';
 import { EDGE, ROW, isFurniture, isSure, peersOf, rowsOf } from './rows.js';
@@ -44,7 +45,8 @@ function fitsAlone(el, target) {
 /** What opens the drop-down list that `el` is, if the instruction speaks of that list by its label. */
 function namedPickerAt(el, says) {
   const picker = pickerAt(el);
-  const label = picker ? pickerLabelOf(picker) : '';
+  const label =
+    picker && showsAChoice(picker) && !says.wordsIn(namesOf(picker).name).length ? pickerLabelOf(picker) : '';
   return says.wordsIn(label).length > 0 && !says.hasTerm(label) ? picker : null;
 }
 
@@ -61,7 +63,7 @@ function controlIdentity(el, says) {
   const needsHint = (!name && !icon && !el.matches(INPUT)) || (plain && !!closest(el, CAPTION));
   const text = spoken || spelled || (keepsItsCount ? name : bare);
   return {
-    kind: kindOf(el),
+    kind: kindOf(el) === 'button' && says.hasValue(name) && droppedLineOf(el) ? 'option' : kindOf(el),
     name: says.withoutAges(text),
     icon,
     plain,

@@ -276,7 +276,7 @@ const errorsOn = remembered(() => {
 });
 
 /** Whether the page shows `text` as whole words, outside its fields. */
-export function isShown(text) {
+function isShown(text) {
   const [key = /\S/] = keysOf(text);
   const isIn = containing(text);
   const reads = el => !!el && el.textContent.length < 2000 && isIn(textOf(el));

@@ -33,9 +33,7 @@ function styledPictureOf(elements) {
   return '';
 }
 
-/** A signature of the picture on a control, or "" if it has none. */
-export const iconOf = remembered(el => {
-  const inside = subtreeOf(el, 40).filter(each => each === el || styleOf(each).display !== 'none');
+function signatureOf(inside) {
   const use = inside.find(each => each.localName === 'use');
   if (use)
     return `use:${(use.getAttribute('href') ?? use.getAttribute('xlink:href') ?? '').split('#').pop()}`;
@@ -56,6 +54,19 @@ export const iconOf = remembered(el => {
   // "ui-icon" may be the class of every icon on the page, so then the picture counts too.
   if (byClass && !classes.every(name => VAGUE_CLASS.test(name))) return byClass;
   return [byClass, styledPictureOf(inside)].filter(Boolean).join(AND_ITS_PICTURE);
+}
+
+const isDrawn = el => styleOf(el).display !== 'none';
+
+/** A signature of the picture in a control's own markup, or "" if it has none. */
+export const ownIconOf = remembered(el =>
+  signatureOf([el, ...[...el.querySelectorAll('*')].slice(0, 39).filter(isDrawn)]),
+);
+
+/** The same, and then that of the picture which web components draw in it. */
+export const iconOf = remembered(el => {
+  const drawn = subtreeOf(el, 40).filter(each => each.getRootNode() !== el.getRootNode() && isDrawn(each));
+  return [ownIconOf(el), signatureOf(drawn)].filter(Boolean).join(AND_ITS_PICTURE);
 });
 
 /** Whether `el` shows the icon that `signature` was made of. */

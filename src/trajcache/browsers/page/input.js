@@ -30,7 +30,7 @@ function announce(el) {
 }
 
 /** A hand-written action may name an option by its value attribute, as Playwright allows. */
-export function optionsFor(select, label, byHand = false) {
+function optionsFor(select, label, byHand = false) {
   const options = [...select.options].filter(option => !option.disabled && !option.hidden);
   const by = folding => options.filter(option => folding(option.label) === folding(label));
   const byValue = byHand ? options.filter(option => option.value === label) : [];

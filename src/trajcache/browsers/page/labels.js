@@ -103,11 +103,13 @@ function labelInRowAbove(row, el) {
 }
 
 /** The text beside a control that has no label of its own, or "". */
-export const looseLabel = remembered(el => {
+export const looseLabel = el => textBeside(shellOf(el) ?? el);
+
+export const textBeside = remembered(el => {
   const isTicked = el.matches(`${CHECKBOX},${RADIO}`);
   const isAnother = input => !holds(el, input) && !holds(input, el);
   let guess;
-  for (const branch of lineage(shellOf(el) ?? el).slice(0, 7)) {
+  for (const branch of lineage(el).slice(0, 7)) {
     const box = parentOf(branch);
     if (branch.localName === 'tr') return (labelInRowAbove(branch, el) ?? guess)?.text ?? '';
     if (!box || branch.matches('body,form,fieldset,dialog,main,li')) break;

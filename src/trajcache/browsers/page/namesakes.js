@@ -14,7 +14,8 @@ import {
 } from './dom.js';
 import { pickerLabelOf, pickersIn } from './pickers.js';
 import { KINDS, controlOf, isClickable, kindOf, namesOf, tooltipSignature } from './controls.js';
-import { SHAPE, iconOf, hasIcon } from './icons.js';
+import { SHAPE, ownIconOf, hasIcon } from './icons.js';
+import { mayBeAnOption } from './options.js';
 import { isRank } from './places.js';
 import { READABLE, elementsNear, holdsData, isBareRow, labellingOf } from './readables.js';
 import { ROW, holdsRows } from './rows.js';
@@ -185,7 +186,9 @@ export function nameTest(target, folding = foldName) {
     if (target.kind === 'select' && !el.matches(LISTS)) return equal(pickerLabelOf(el));
     const { name, bare, also, loose } = namesOf(el);
     if (!target.name)
-      return (isByHand(target) && !!target.hint) || !!loose || (!name && (el.matches(INPUT) || !iconOf(el)));
+      return (
+        (isByHand(target) && !!target.hint) || !!loose || (!name && (el.matches(INPUT) || !ownIconOf(el)))
+      );
     if (target.icon && tooltipSignature(name) === target.icon) return true;
     const attributes = isByHand(target)
       ? ['aria-label', 'placeholder', 'title', 'alt'].map(each => el.getAttribute(each))
@@ -197,7 +200,8 @@ export function nameTest(target, folding = foldName) {
 function isOfKind(el, target) {
   const kind = kindOf(el);
   if (target.kind === 'select') return el.matches(LISTS) || !!pickerLabelOf(el);
-  if ([kind, target.kind].every(each => each === 'option' || each === 'button')) return true;
+  if (kind === 'option' && target.kind === 'button') return true;
+  if (kind === 'button' && target.kind === 'option') return isByHand(target) || mayBeAnOption(el);
   return kind === target.kind || (kind === 'radio' && target.kind === 'checkbox' && isByHand(target));
 }
 
@@ -232,7 +236,7 @@ export function namesakes(target, scope = WHOLE_PAGE) {
     isClickable(el) ||
     target.kind === 'select' ||
     (target.plain && (!!target.hint || !closest(el, CAPTION)));
-  return withoutNesting([...new Set(small.map(controlOf))].filter(isSought)).filter(
-    el => mayBeClicked(el) && fitsItsHint(el),
-  );
+  return withoutNesting(
+    [...new Set(small.map(controlOf))].filter(el => isSought(el) && mayBeClicked(el)),
+  ).filter(fitsItsHint);
 }

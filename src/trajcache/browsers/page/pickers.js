@@ -1,37 +1,75 @@
 // Rule 2: a drop-down list made of plain boxes shows what is chosen, and is known by its label.
-import { allIn, boxOf, classed, isRendered, lineage, remembered, takeWhile } from './dom.js';
+import {
+  SEEN,
+  allIn,
+  boxOf,
+  classed,
+  isRendered,
+  lineage,
+  presenceOf,
+  remembered,
+  takeWhile,
+} from './dom.js';
 import { controlOf } from './controls.js';
 import { labellingOf } from './readables.js';
-import { INPUT, textOf, wordyPiecesOf } from './text.js';
+import { BUTTON, INPUT, textOf, wordyPiecesOf } from './text.js';
+import { tidy } from './words.js';
 
-const MAY_BE_ONE = ['elect', 'ropdown', 'icker', 'hosen', 'ombo'].map(part => `[class*=${part}]`);
-
-/** Where an element says so, as against one that only says "dropdown" and may be a menu. */
-const offersChoices = el =>
-  el.matches('[aria-haspopup=listbox]') || classed(el, /^(select|selection|picker|chosen|combo|combobox)$/i);
+const SAYS_SO = '[aria-haspopup=listbox]';
+const MAY_BE_ONE = [
+  SAYS_SO,
+  ...['elect', 'ropdown', 'icker', 'hosen'].map(part => `[class*=${part}]`),
+].join();
 
 const triggerIn = box => controlOf(wordyPiecesOf(box)[0]?.el ?? box);
 
-/** The label of the list that `el` opens, or "" if it opens none. */
+/** `el` and the small boxes around it that show nothing else. */
+function boxesOf(el) {
+  const isItsOwn = box =>
+    boxOf(box).height < 100 &&
+    wordyPiecesOf(box).length < 2 &&
+    textOf(box) === textOf(el) &&
+    allIn(box, BUTTON).every(button => button === el || presenceOf(button) !== SEEN);
+  return el.matches(INPUT) ? [] : takeWhile(lineage(el).slice(0, 4), isItsOwn);
+}
+
+/** The texts that `box` keeps out of sight: in itself, or in the select that it stands for. */
+function hiddenOptionsOf(box) {
+  const select = box.previousElementSibling?.localName === 'select' ? [box.previousElementSibling] : [];
+  return [box, ...select]
+    .flatMap(each => (isRendered(each) && each !== box ? [] : allIn(each, '*').slice(0, 2000)))
+    .filter(el => !el.firstElementChild && !isRendered(el))
+    .map(el => tidy(el.textContent))
+    .filter(Boolean);
+}
+
+const optionsOf = el =>
+  boxesOf(el)
+    .filter(box => classed(box, /^(select|dropdown|picker|chosen)$/i))
+    .map(hiddenOptionsOf)
+    .find(options => options.length > 1);
+
+/** The label of the list that `el` opens, or "" if nothing shows that it opens one. */
 export const pickerLabelOf = remembered(el => {
-  const isSmall = box =>
-    boxOf(box).height < 100 && wordyPiecesOf(box).length < 2 && textOf(box) === textOf(el);
-  const boxes = el.matches(INPUT) ? [] : takeWhile(lineage(el).slice(0, 4), isSmall);
-  const isSure = boxes.some(offersChoices);
-  if (!isSure && !boxes.some(box => classed(box, /^dropdown$/i))) return '';
+  const boxes = boxesOf(el);
+  if (!boxes.some(box => box.matches(SAYS_SO)) && !optionsOf(el)) return '';
   if (allIn(boxes.at(-1), 'select,[role=combobox]').some(isRendered)) return '';
   const { text, by } = labellingOf(el);
-  return by === 'order' || (by === 'pair' && !isSure) ? '' : text;
+  return by === 'order' ? '' : text;
 });
+
+/** Whether the text of `el` is a list's choice. That of a menu, such as "Actions", is its name. */
+export const showsAChoice = el =>
+  !!pickerLabelOf(el) &&
+  (boxesOf(el).some(box => box.matches(SAYS_SO)) || optionsOf(el).includes(textOf(el)));
 
 /** What opens the list that `el` is or wraps, or null. */
 export const pickerAt = el =>
   pickerLabelOf(triggerIn(el)) && textOf(triggerIn(el)) === textOf(el) ? triggerIn(el) : null;
 
-export function pickersIn(scope) {
-  const boxes = scope.all(['[aria-haspopup=listbox]', ...MAY_BE_ONE].join());
-  return boxes
+export const pickersIn = scope =>
+  scope
+    .all(MAY_BE_ONE)
     .filter(box => isRendered(box) && boxOf(box).height < 100)
     .map(pickerAt)
     .filter(Boolean);
-}

@@ -2,6 +2,7 @@
 import { SEEN, boxOf, classed, holds, lineage, presenceOf, subtreeOf } from './dom.js';
 import { COMBO, shellOf } from './combos.js';
 import { controlOf, isTickable, namesOf } from './controls.js';
+import { ROW } from './rows.js';
 import { CONTROL, FIELD, textOf } from './text.js';
 import { isWordy } from './words.js';
 
@@ -29,7 +30,8 @@ function soleControlIn(el, verb) {
   if (!control || other) return null;
   if (verb === 'set_checked') return !isTickable(el) && isTickable(control) ? control : null;
   const isItsBox =
-    classed(el, /^(select|combo|autocomplete)/i) || ['', namesOf(control).name].includes(textOf(el));
+    classed(el, /^(select|selector|combo|combobox|autocomplete)$/i) ||
+    ['', namesOf(control).name].includes(textOf(el));
   if (control.matches(COMBO) && isItsBox) return control;
   if (verb !== 'fill') return textOf(control) === textOf(el) && isAtTheMiddleOf(control, el) ? control : null;
   // A code editor's field is unseen or tiny, and its text is elsewhere.
@@ -39,6 +41,6 @@ function soleControlIn(el, verb) {
 /** What `verb` is done to when it is aimed at `start`. */
 export function meantBy(start, verb) {
   const el = controlOf(start);
-  const isWorked = /^(click|fill|set_checked)$/.test(verb) && !el.matches(`${CONTROL},body,html`);
+  const isWorked = /^(click|fill|set_checked)$/.test(verb) && !el.matches(`${CONTROL},${ROW},body,html`);
   return (isWorked && boxOf(el).height < 100 && (comboAt(el) ?? soleControlIn(el, verb))) || start;
 }

@@ -229,7 +229,7 @@ function loneRowOf(el, hint) {
 function rowsAround(el, isControl) {
   const rows = [];
   const dialog = dialogOf(el);
-  for (const box of takeWhile(lineage(el), up => !up.matches(EDGE) && up !== dialog)) {
+  for (const box of takeWhile(lineage(el), up => !up.matches(EDGE)).filter(up => up !== dialog)) {
     const mayBeWhole =
       box !== el || (isControl ? isCard(el) : wordyPiecesOf(el).length > 1 || el.matches(ROW));
     const couldBeARow =

@@ -23,7 +23,7 @@ import {
   styleOf,
 } from './dom.js';
 import { NAVIGATION, ariaName, isClickable, withoutCount } from './controls.js';
-import { looseLabel } from './labels.js';
+import { textBeside } from './labels.js';
 import { hasLikeNeighbour, looksLike } from './likeness.js';
 import { ROW, repeats } from './rows.js';
 import { TABLE } from './tables.js';
@@ -179,7 +179,7 @@ const openingOf = remembered(box => {
     !!field &&
     !field.labels?.length &&
     !field.matches('[aria-label],[aria-labelledby],[placeholder]') &&
-    looseLabel(field) === piece.text;
+    textBeside(field) === piece.text;
   return isALabel ? null : { ...titleFrom(piece.el, piece.text, 'order'), parts: piece.parts, node: first };
 });
 
