@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from difflib import get_close_matches
 from importlib import import_module
 from typing import Any
 
@@ -40,9 +41,13 @@ class _Commands(click.Group):
         return command
 
     def resolve_command(self, ctx: click.Context, args: list[str]) -> Any:
-        # Click suggests the nearest name from these.
-        self.commands = {name: click.Command(name) for name in _COMMANDS}
-        return super().resolve_command(ctx, args)
+        try:
+            return super().resolve_command(ctx, args)
+        except click.UsageError as error:
+            # Click 8.2 suggests nothing, and later ones only commands that have been imported.
+            for near in get_close_matches(args[0], _COMMANDS, 1):
+                ctx.fail(f"{error.message} Did you mean {near!r}?")
+            raise
 
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
         with formatter.section("Commands"):
