@@ -116,7 +116,7 @@ def test_a_value_that_appeared_must_appear_again(bench):
         "box.onchange = () => setTimeout(note)",
         "box.parentNode.onclick = () => requestAnimationFrame(note)",
         "addEventListener('input', e => e.target == box && setTimeout(note))",
-        "field.onblur = () => setTimeout(() => setTimeout(note))",
+        "field.onblur = () => requestAnimationFrame(note)",
     ],
     ids=["the box", "its label", "the window", "the field before"],
 )

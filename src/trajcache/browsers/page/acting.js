@@ -109,9 +109,9 @@ async function concluded(result, { ahead }, isStopped) {
   return worked ? { ...result, after: await withNextTarget(result.after, ahead, isStopped) } : result;
 }
 
-/** A view that the input leads to may be rendered by a task of its own, which must run before it is searched. */
-export const handlersDone = ({ brisk, ahead, text }) =>
-  brisk && !(ahead && text === undefined) ? endOfTask() : nextTask();
+/** What a click's handlers put off, such as drawing a new view, must be done before the page is searched. */
+export const handlersDone = ({ brisk, verb }) =>
+  brisk && /^(fill|select)$/.test(verb) ? endOfTask() : nextTask();
 
 /**
  * Whether ticking `el` runs none of the page's code, so that nothing can be left to wait for. That
