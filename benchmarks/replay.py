@@ -27,6 +27,8 @@ FIND = """([name, row]) => {
   const box = control.getBoundingClientRect();
   return [box.x + box.width / 2, box.y + box.height / 2];
 }"""
+PATIENCE = 300
+"""Seconds for a locator. Playwright's take tens of them on 20,000 rows."""
 NAVIGATES = ("Sign in", "Customers", "Add customer", "Create", "Home")
 
 
@@ -70,6 +72,7 @@ def traced(folder):
 
 
 def timed(flow, page, url, v):
+    page.set_default_timeout(PATIENCE * 1000)
     page.goto(url)
     began = time.perf_counter()
     flow(page, v)
@@ -97,7 +100,12 @@ def race(browser, contenders, url, rows, rounds):
 
 def learn(browser, folder, url, rows):
     with browser.new_page() as page:
-        timed(cached(folder, agent=shop.teach, mode="auto"), page, url, shop.values(100, rows))
+        timed(
+            cached(folder, agent=shop.teach, mode="auto", timeout=PATIENCE),
+            page,
+            url,
+            shop.values(100, rows),
+        )
         timed(cached(folder), page, url, shop.values(101, rows))
 
 
