@@ -1,5 +1,5 @@
 // Rule 5, the page's side of one input: get ready and put up the guard, then say what became of it.
-import { allIn, focused, forget } from './dom.js';
+import { allIn, forget } from './dom.js';
 import { isHeardFrom } from './listeners.js';
 import { noteBeforeTyping } from './anchoring.js';
 import { isChecked, labelsOf, surfaceOf } from './controls.js';
@@ -117,9 +117,9 @@ export const handlersDone = ({ brisk, verb }) =>
  * Whether ticking `el` runs none of the page's code, so that nothing can be left to wait for. That
  * spares a frame, since after a click the browser holds every task back until it has painted.
  */
-function isUnheeded(el, listenersOf) {
+function isUnheeded({ el, focusedBefore }, listenersOf) {
   const surface = surfaceOf(el);
-  const involved = [el, surface, ...allIn(surface, '*'), ...labelsOf(el), focused()];
+  const involved = [el, surface, ...allIn(surface, '*'), ...labelsOf(el), focusedBefore];
   return (
     el.localName === 'input' &&
     !isHeardFrom(involved, /pointer|mouse|click|focus|blur|input|change|select|activate/i, listenersOf)
@@ -129,7 +129,7 @@ function isUnheeded(el, listenersOf) {
 /** What became of the input. It is called before the input is sent, and waits for it. */
 export async function confirmInput(args, isStopped, listenersOf) {
   const mine = guard;
-  const isSilent = listenersOf && mine?.state === 'armed' && isUnheeded(mine.el, listenersOf);
+  const isSilent = listenersOf && mine && isUnheeded(mine, listenersOf);
   if (mine && args.wait) {
     const seen = await Promise.race([mine.done.then(() => true), sleep(args.wait)]);
     if (!seen || mine.state === 'cancelled') return { delivery: 'pending' };

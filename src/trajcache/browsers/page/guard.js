@@ -28,7 +28,8 @@ const LAST_EVENT = {
 /**
  * `state` goes from "armed" to "pressed" and "delivered", or to "cancelled" if nothing got through.
  * `ticked` resolves with a box's `change`, which is the last event that a click on it sets off.
- * @type {{el: any, state: string, done: Promise<any>, ticked: Promise<any>, hear: any, release: any} | null}
+ * @type {{el: any, focusedBefore: any, state: string, done: Promise<any>, ticked: Promise<any>,
+ *   hear: (event: Event) => any, release: () => void} | null}
  */
 export let guard = null;
 
@@ -55,6 +56,7 @@ export function arm(el, verb, stillFits) {
   const mine = {
     el,
     state: 'armed',
+    focusedBefore: focused(),
     done: new Promise(resolve => (finish = resolve)),
     ticked: new Promise(resolve => (tick = resolve)),
     hear: event => types.includes(event.type) && onEvent(event),
