@@ -23,12 +23,12 @@ from trajcache.engine.context import FlowContext
 from trajcache.engine.flow import FlowExecution, as_step
 from trajcache.engine.pixels_only import PixelsOnly
 from trajcache.engine.settings import Settings, check_options, several, tools_by_name
-from trajcache.engine.task import AsyncTask, Task
 from trajcache.engine.threads import call_beside_the_loop, run_on
 from trajcache.models import resolve_model
 from trajcache.playbooks import StoreLike, open_store
 
 if TYPE_CHECKING:
+    from trajcache.engine.task import AsyncTask, Task
     from trajcache.runs import Run, RunStore
     from trajcache.runs.writer import PhaseWriter, RunWriter
 
@@ -143,6 +143,8 @@ class _Agent:
         return PixelsOnly(page, call)
 
     def _make_task(self, context: Any, recorder: Any, **told: Any) -> Task | AsyncTask:
+        from trajcache.engine.task import Task
+
         return Task(context, recorder, drive, **told)
 
     def _start_run(
@@ -305,6 +307,8 @@ class AsyncCachedAgent(_Agent):
         return passed
 
     def _make_task(self, context: Any, recorder: Any, **told: Any) -> Task | AsyncTask:
+        from trajcache.engine.task import AsyncTask
+
         running: set[Future[Any]] = set()
         task = AsyncTask(
             context, recorder, partial(run_on, asyncio.get_running_loop(), running), **told

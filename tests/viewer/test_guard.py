@@ -55,7 +55,7 @@ def test_a_port_that_is_taken_is_explained(site):
 
 def test_without_flask_it_says_how_to_get_it(monkeypatch):
     monkeypatch.setitem(sys.modules, "flask", None)
-    with pytest.raises(UsageError, match=re.escape('pip install "trajcache[viewer]"')):
+    with pytest.raises(UsageError, match="pip install flask"):
         serve()
 
 

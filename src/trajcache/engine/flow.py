@@ -21,8 +21,9 @@ from trajcache.core.errors import (
 from trajcache.core.events import FlowFinished, FlowStarted, StepFinished, StepStarted
 from trajcache.core.steps import Step, StepKind, StepResult, StepStatus
 from trajcache.engine.context import FlowContext, StepContext
-from trajcache.engine.handover import Ending, TaskMaker
+from trajcache.engine.ending import Ending
 from trajcache.engine.life import Life
+from trajcache.engine.settings import TaskMaker
 
 LONGEST_STEP = 10_000
 """Characters in an instruction."""

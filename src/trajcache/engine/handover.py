@@ -3,51 +3,38 @@
 from __future__ import annotations
 
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from typing import Any, cast
 
-from attrs import evolve, frozen
+from attrs import evolve
 
 from trajcache.core.actions import Action
+from trajcache.core.comparison import Verdict
 from trajcache.core.errors import (
     ActionError,
-    CacheMiss,
     CheckFailed,
     Miss,
     StepFailed,
     TargetMissing,
-    UsageError,
 )
 from trajcache.core.playbook import Recording, Trajectory
-from trajcache.core.steps import Source, StepStatus
+from trajcache.core.steps import Source
 from trajcache.core.task import AgentTask
 from trajcache.core.wording import say_action
 from trajcache.engine.context import StepContext
+from trajcache.engine.ending import Ending
 from trajcache.engine.notebook import Notebook
 from trajcache.engine.recorder import Recorder
-from trajcache.engine.replay import Replayed, refuse_to_act_again
+from trajcache.engine.replay import Replayed
+from trajcache.engine.settings import TaskMaker
 from trajcache.engine.task import AsyncTask
 
-TaskMaker = Callable[..., Any]
-"""Makes the kind of task that the host's own agent takes."""
 
-
-@frozen
-class Ending:
-    """How a step that did not fail came to its end."""
-
-    source: Source
-    trajectory: Trajectory | None = None
-    status: StepStatus = "passed"
-    reason: str = ""
-    cacheable: bool = True
-
-
-def awaited(coroutine: Any) -> Any:
+def _awaited(coroutine: Any) -> Any:
     return coroutine
 
 
-def sentences(context: StepContext, actions: Sequence[Action]) -> list[str]:
+def _sentences(context: StepContext, actions: Sequence[Action]) -> list[str]:
     answer = f", which gave '{context.answer}'" if context.answer is not None else ""
     said = (
         say_action(a, context.values) + answer * (a.verb == "read" and not a.into) for a in actions
@@ -55,25 +42,25 @@ def sentences(context: StepContext, actions: Sequence[Action]) -> list[str]:
     return [context.flow.redactor.text(sentence) for sentence in said]
 
 
+async def review_replay(context: StepContext, replayed: Replayed) -> Verdict:
+    """The model's word on whether a candidate's replay did the step."""
+    from trajcache.agent import review
+
+    task = AsyncTask(context, None, _awaited, replayed=_sentences(context, replayed.done))
+    return await review(cast("AgentTask", task), context.meter.ask)
+
+
 class HandOver:
     """The agent's part of one step."""
 
-    def __init__(self, context: StepContext, make_task: TaskMaker) -> None:
+    def __init__(self, context: StepContext, make_task: TaskMaker, began: float) -> None:
         self.source: Source = "replay"
         self._context = context
         self._make_task = make_task
-        self._began = time.perf_counter()
+        self._began = began
 
     async def run(self, replayed: Replayed | None, miss: Miss | None) -> Ending:
         context = self._context
-        refuse_to_act_again(context)
-        if not context.has_an_agent:
-            if miss:
-                raise CacheMiss(miss)
-            raise UsageError(
-                f'The step "{context.key.text}" needs an agent. Give CachedAgent a model= '
-                "or an agent=."
-            )
         await context.browser.rest()
         refusal = replayed.refusal if replayed else None
         is_new_place = bool(
@@ -93,8 +80,8 @@ class HandOver:
             context, notebook, [a.condition for a in remaining if a.condition and is_lost_check]
         )
         told = {
-            "replayed": sentences(context, done),
-            "remaining": sentences(context, remaining),
+            "replayed": _sentences(context, done),
+            "remaining": _sentences(context, remaining),
             "miss": miss if context.known else None,
         }
         try:
@@ -135,7 +122,7 @@ class HandOver:
         task = (
             self._make_task(context, recorder, **told)
             if agent
-            else AsyncTask(context, recorder, awaited, **told)
+            else AsyncTask(context, recorder, _awaited, **told)
         )
         try:
             if agent:

@@ -2,30 +2,28 @@
 
 from __future__ import annotations
 
-from typing import cast
+import time
 
 from trajcache.core import templates
+from trajcache.core.errors import CacheMiss, Miss, UsageError
 from trajcache.core.steps import Source
-from trajcache.core.task import AgentTask
 from trajcache.engine.context import StepContext
-from trajcache.engine.handover import Ending, HandOver, TaskMaker, awaited, sentences
+from trajcache.engine.ending import Ending
 from trajcache.engine.misses import report_miss
-from trajcache.engine.replay import Replay, Replayed
+from trajcache.engine.replay import Replay, Replayed, refuse_to_act_again
+from trajcache.engine.settings import TaskMaker
 from trajcache.engine.suiting import suitable_among
-from trajcache.engine.task import AsyncTask
 
 
 class Life:
     """One step, from its playbook to its end."""
 
     def __init__(self, context: StepContext, make_task: TaskMaker) -> None:
+        self.source: Source = "replay"
         self._context = context
-        self._hand_over = HandOver(context, make_task)
+        self._make_task = make_task
+        self._began = time.perf_counter()
         self._reads = context.is_cached and context.settings.mode != "refresh"
-
-    @property
-    def source(self) -> Source:
-        return self._hand_over.source
 
     async def prepare(self) -> None:
         """Read the playbook. It tells which values are passwords, before they are reported."""
@@ -44,14 +42,14 @@ class Life:
     async def run(self) -> Ending:
         context = self._context
         if not self._reads:
-            return await self._hand_over.run(None, None)
+            return await self._hand_over(None, None)
         suitable, why_none = await suitable_among(context)
         if not suitable:
             if context.step.optional and not context.known and not context.has_an_agent:
                 return Ending(
                     "replay", status="skipped", reason="it is optional, and has not been learned"
                 )
-            return await self._hand_over.run(None, await report_miss(context, None, why_none))
+            return await self._hand_over(None, await report_miss(context, None, why_none))
         replayed = await Replay(context, suitable).run()
         refusal = replayed.refusal
         if refusal is None:
@@ -64,9 +62,7 @@ class Life:
             return Ending(
                 "replay", status="skipped", reason="it is optional, and its target is not there"
             )
-        return await self._hand_over.run(
-            replayed, await report_miss(context, replayed, refusal.found)
-        )
+        return await self._hand_over(replayed, await report_miss(context, replayed, refusal.found))
 
     async def _accept(self, replayed: Replayed) -> Ending:
         """A whole replay. In ``auto``, a candidate's is not taken on its word."""
@@ -76,14 +72,32 @@ class Life:
             # It was not held to its outcome, so this proves nothing of it.
             return Ending("replay", trajectory)
         if settings.mode == "auto" and settings.model and not lessons.is_trusted(trajectory):
-            from trajcache.agent import review
+            from trajcache.engine.handover import review_replay
 
-            task = AsyncTask(context, None, awaited, replayed=sentences(context, replayed.done))
-            verdict = await review(cast("AgentTask", task), context.meter.ask)
+            verdict = await review_replay(context, replayed)
             if not verdict:
                 miss = await report_miss(
                     context, replayed, f"the model's review doubts it: {verdict.reason}"
                 )
-                return await self._hand_over.run(replayed, miss)
+                return await self._hand_over(replayed, miss)
         lessons.prove(context.key, trajectory)
         return Ending("replay", trajectory)
+
+    async def _hand_over(self, replayed: Replayed | None, miss: Miss | None) -> Ending:
+        context = self._context
+        refuse_to_act_again(context)
+        if not context.has_an_agent:
+            if miss:
+                raise CacheMiss(miss)
+            raise UsageError(
+                f'The step "{context.key.text}" needs an agent. Give CachedAgent a model= '
+                "or an agent=."
+            )
+        # A process that only replays never loads the code that records.
+        from trajcache.engine.handover import HandOver
+
+        hand_over = HandOver(context, self._make_task, self._began)
+        try:
+            return await hand_over.run(replayed, miss)
+        finally:
+            self.source = hand_over.source

@@ -15,6 +15,8 @@ from trajcache.core.steps import Budget, Mode, Step
 from trajcache.detectors import CacheDetector
 
 T = TypeVar("T")
+TaskMaker = Callable[..., Any]
+"""Makes the kind of task that the host's own agent takes."""
 
 
 @frozen(kw_only=True)

@@ -45,7 +45,7 @@ def create_app(
     ``reveal`` shows a file in the file manager; without it, "Open folder" is disabled.
     """
     if find_spec("flask") is None:
-        raise UsageError('The viewer needs Flask. Install it: pip install "trajcache[viewer]"')
+        raise UsageError("The viewer needs Flask. Install it: pip install flask")
     if token is _RANDOM:
         token = secrets.token_urlsafe(24)
     elif token is not None and not token.strip():
