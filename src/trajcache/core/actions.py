@@ -61,10 +61,11 @@ class Anchor:
 class Target:
     """A description of one element (rule 1).
 
-    ``name`` is a control's name, or the label of something that is read. A nameless control has an
-    ``icon``. ``within`` is the title of the section that it was in: it tells twins apart, and may
-    be reworded, but the target may not have moved out of it. ``hint`` and ``row_hint`` are CSS
-    selectors that help to find what has no words; they never overrule words.
+    ``name`` is a control's name, or the label of something that is read. ``icon`` is a signature of
+    a nameless control's picture, or of a named picture's tooltip. ``within`` is the title of the
+    section that it was in: it tells twins apart, and may be reworded, but the target may not have
+    moved out of it. ``hint`` and ``row_hint`` are CSS selectors that help to find what has no
+    words; they never overrule words.
 
     A choice by judgement (rule 6) has ``among``, the digest of how the alternatives read, and if
     several fit the description, its ``position`` among them.
