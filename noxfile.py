@@ -35,7 +35,9 @@ def run_linters(session: nox.Session) -> None:
 
 
 def run_tests(session: nox.Session) -> None:
-    session.run("pytest", "-q", "-n", "logical", "--dist", "worksteal", *session.posargs)
+    # The tests spend much of their time waiting, so there are more workers than cores.
+    workers = str((os.cpu_count() or 1) + 1)
+    session.run("pytest", "-q", "-n", workers, "--dist", "worksteal", *session.posargs)
 
 
 @nox.session
