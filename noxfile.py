@@ -74,9 +74,9 @@ def lowest(session: nox.Session) -> None:
 
 @nox.session
 def apps(session: nox.Session) -> None:
-    """Teach and replay flows on MUI, TiddlyWiki, Wagtail and Django, across releases. Needs npm."""
+    """Flows on MUI, TiddlyWiki, Wagtail and Django, 20 times and across releases. Needs npm."""
     prepare(session)
-    files = "tests/other_apps/test_other_apps.py", "tests/apps/test_django_admin.py"
+    files = "tests/other_apps/test_other_apps.py", "tests/apps", "tests/flows/test_scale.py"
     session.run("pytest", "-v", *files, *session.posargs, env={"TRAJCACHE_THOROUGH": "1"})
 
 

@@ -4,7 +4,6 @@ With TRAJCACHE_THOROUGH=1 every repeated replay is made 20 times.
 """
 
 import itertools
-import os
 import shutil
 from contextlib import contextmanager
 
@@ -13,13 +12,13 @@ import pytest
 from tests.apps import django_flow as flow
 from tests.support.django_admin import PASSWORD, django_admin
 from tests.support.loops import with_async_browser
+from tests.support.thorough import THOROUGH
 from trajcache import CacheMiss, CheckFailed, OutcomeUnknown, StepFailed
 from trajcache.events import ActionPerformed, Missed, ModelCalled, StepFinished
 from trajcache.playbooks import FolderStore
 from trajcache.testing import serve_model
 
 pytestmark = pytest.mark.timeout(900)
-THOROUGH = bool(os.environ.get("TRAJCACHE_THOROUGH"))
 NUMBERS = itertools.count(1)
 PATIENCE = 3
 """Seconds per action where a miss is expected, since a miss takes them all."""
@@ -97,7 +96,7 @@ def test_every_step_is_proven_and_holds_no_secret_and_none_of_one_runs_data(admi
 
 def test_it_replays_again_and_again_with_new_values_and_writes_no_playbook(page, admin):
     before = files(admin.playbooks)
-    for _ in range(20 if THOROUGH else 10):
+    for _ in range(20 if THOROUGH else 3):
         assert_replayed(replay(page, admin))
     assert files(admin.playbooks) == before
 
@@ -106,7 +105,7 @@ def test_it_replays_again_and_again_on_an_async_page(admin):
     async def replays(browser):
         page = await browser.new_page()
         settings = {"playbooks": admin.playbooks, "mode": "cache-only"}
-        for _ in range(20 if THOROUGH else 10):
+        for _ in range(20 if THOROUGH else 3):
             assert_replayed(await flow.run_async(page, admin, next(NUMBERS), **settings))
 
     with_async_browser(replays)
@@ -132,6 +131,7 @@ def test_a_broken_app_fails_the_flow_and_changes_no_playbook(page, admin, saves,
     assert admin.users().keys() == users
 
 
+@pytest.mark.skipif(not THOROUGH, reason="the repair loop's test covers this in the usual run")
 def test_a_renamed_button_is_a_miss_and_then_a_repair_of_only_the_steps_that_press_it(
     page, admin, tmp_path
 ):

@@ -10,6 +10,7 @@ from distributed import Client
 
 from tests.flows.shop import statuses, write
 from tests.support.django_admin import ADMIN, BYSTANDERS, PASSWORD, django_admin
+from tests.support.thorough import THOROUGH
 from trajcache.flows import Runner
 from trajcache.playbooks import FolderStore
 
@@ -76,15 +77,14 @@ def far_away(tmp_path, monkeypatch):
 
 
 @pytest.mark.timeout(900)
-def test_a_plan_of_twenty_flows_gives_the_same_results_wherever_it_runs(
-    tmp_path, monkeypatch, cluster, request
-):
+def test_a_plan_gives_the_same_results_wherever_it_runs(tmp_path, monkeypatch, cluster, request):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("ADMIN_PASSWORD", PASSWORD)
     monkeypatch.setenv("NEW_PASSWORD", "an0ther long phrase")
     Path("pyproject.toml").write_text(SETTINGS % ADMIN)
     write(setup="Let password = {$ADMIN_PASSWORD}; Sign in as {user} with {password}")
-    for number, kind in enumerate(["add", "search", "listed", *["search", "listed"] * 8, "add"]):
+    kinds = ["add", *["search", "listed"] * (9 if THOROUGH else 2), "add"]
+    for number, kind in enumerate(kinds):
         text = KINDS[kind].replace("%s", BYSTANDERS[number % 3])
         Path(f"flows/{number}_{kind}.md").write_text(text)
 
@@ -102,7 +102,7 @@ def test_a_plan_of_twenty_flows_gives_the_same_results_wherever_it_runs(
         runs.append(runner.replace(executor=cluster.get_executor()).run(plan="admin"))
         assert [verb for verb, _ in admin.history()] == ["add"] * 7
 
-    assert [run.result_line for run in runs] == ["20 tests · 20 passed"] * 3
+    assert [run.result_line for run in runs] == [f"{len(kinds)} tests · {len(kinds)} passed"] * 3
     assert runner.store.search(kinds=["plan"]) == runs[::-1]
     seen = [[(r.id, [(s.source, s.actions) for s in r.steps]) for r in run.results] for run in runs]
     assert seen[0] == seen[1] == seen[2]
