@@ -130,3 +130,13 @@ def test_a_label_in_the_text_does_not_take_in_the_next_line(teach):
     lines = "<div><div* class={}>Plan: {}</div><div>Credit: 48</div></div>"
     step = teach("The plan", lines.format("a", "Gold"), ("read", "T", "Gold"))
     step.gives("Bronze", lines.format("b", "Bronze"))
+
+
+def test_a_text_that_only_its_place_tells_is_not_read_after_another_has_taken_that_place(teach):
+    def card(*texts):
+        lines = each("<div* class=col>{}</div>", *texts)
+        return f"<div class=card><h3 class=col><a href=#>Ann Lee</a></h3>{lines}</div>"
+
+    step = teach("The price of {name}", card("Reno", "Open", "*$61"), ("read", "T"), name="Ann Lee")
+    step.gives("$70", card("Oslo", "Paid", "$70"))
+    step.misses(card("Reno", "Open", "North", "$61"))

@@ -10,7 +10,7 @@ import { looksLike } from './likeness.js';
 import { Mentions } from './mentions.js';
 import { CAPTION, nameFromLabel } from './namesakes.js';
 import { droppedLineOf } from './options.js';
-import { placeOf, rankOf, sortAlone } from './places.js';
+import { isRank, placeOf, rankOf, sortAlone } from './places.js';
 import { LIST, labellingOf, readKindOf } from './readables.js';
 import { EDGE, ROW, isFurniture, isSure, peersOf, rowsOf } from './rows.js';
 import { LANDMARK, dialogOf, sectionsOf, withinOf } from './sections.js';
@@ -195,7 +195,15 @@ function* fullerDescriptions(el, target, says) {
   const isItsPeer = ({ el: box }) =>
     box !== row.el && parentOf(box) === parentOf(row.el) && (box.matches(ROW) || looksLike(box, row.el));
   if (isSure(row) && find(target).some(twin => rowsFor(twin, target).some(isItsPeer))) return;
-  for (const hint of hintsFor(el, row, target)) yield { ...target, hint, exact: isRead(target) };
+  for (const hint of hintsFor(el, row, target)) {
+    const hinted = { ...target, hint, exact: isRead(target) };
+    // A new text before it would put another in its place.
+    const rank =
+      hint.includes(':nth-child') &&
+      !anchorsIn(target, 'column').some(each => isRank(each.text)) &&
+      rankOf(el, row);
+    yield rank ? withAnchors(hinted, anchorAt('column', rank)) : hinted;
+  }
 }
 
 function toldApart(el, target, says) {
