@@ -29,6 +29,8 @@ FIND = """([name, row]) => {
 }"""
 PATIENCE = 300
 """Seconds for a locator. Playwright's take tens of them on 20,000 rows."""
+LEARNED_ON = 2000
+"""The most rows that the flow is learned on, since its agent points with those locators."""
 NAVIGATES = ("Sign in", "Customers", "Add customer", "Create", "Home")
 
 
@@ -129,7 +131,8 @@ def main():
         for rows in options.rows:
             with shop.shop(rows) as url, tempfile.TemporaryDirectory() as name:
                 folder = Path(name)
-                learn(browser, folder, url, rows)
+                with shop.shop(taught := min(rows, LEARNED_ON)) as small:
+                    learn(browser, folder, small, taught)
                 everyone = {
                     "Playwright": shop.by_hand,
                     "trajcache": cached(folder),
