@@ -28,7 +28,7 @@ FIND = """([name, row]) => {
   return [box.x + box.width / 2, box.y + box.height / 2];
 }"""
 PATIENCE = 300
-"""Seconds for a locator. Playwright's take tens of them on 20,000 rows."""
+"""Seconds for a locator. Playwright's may take over ten on 20,000 rows."""
 LEARNED_ON = 2000
 """The most rows that the flow is learned on, since its agent points with those locators."""
 NAVIGATES = ("Sign in", "Customers", "Add customer", "Create", "Home")

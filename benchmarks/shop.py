@@ -188,6 +188,9 @@ def by_hand(page, v):
     for move in (move for moves in STEPS.values() for move in moves):
         verb, _, name, key = move
         target = locator(page, move, v)
+        if name == "Edit":
+            # The list's buttons do nothing until the script at its end has run.
+            page.wait_for_load_state()
         if verb == "fill":
             target.fill(v[key])
         elif verb == "select":
