@@ -21,8 +21,6 @@ const MAY_BE_ONE = [
   ...['elect', 'ropdown', 'icker', 'hosen'].map(part => `[class*=${part}]`),
 ].join();
 
-const triggerIn = box => controlOf(wordyPiecesOf(box)[0]?.el ?? box);
-
 /** `el` and the small boxes around it that show nothing else. */
 function boxesOf(el) {
   const isItsOwn = box =>
@@ -35,9 +33,10 @@ function boxesOf(el) {
 
 /** The texts that `box` keeps out of sight: in itself, or in the select that it stands for. */
 function hiddenOptionsOf(box) {
-  const select = box.previousElementSibling?.localName === 'select' ? [box.previousElementSibling] : [];
-  return [box, ...select]
-    .flatMap(each => (isRendered(each) && each !== box ? [] : allIn(each, '*').slice(0, 2000)))
+  const before = box.previousElementSibling;
+  const holders = before?.localName === 'select' && !isRendered(before) ? [box, before] : [box];
+  return holders
+    .flatMap(each => allIn(each, '*').slice(0, 2000))
     .filter(el => !el.firstElementChild && !isRendered(el))
     .map(el => tidy(el.textContent))
     .filter(Boolean);
@@ -64,8 +63,10 @@ export const showsAChoice = el =>
   (boxesOf(el).some(box => box.matches(SAYS_SO)) || optionsOf(el).includes(textOf(el)));
 
 /** What opens the list that `el` is or wraps, or null. */
-export const pickerAt = el =>
-  pickerLabelOf(triggerIn(el)) && textOf(triggerIn(el)) === textOf(el) ? triggerIn(el) : null;
+export function pickerAt(el) {
+  const trigger = controlOf(wordyPiecesOf(el)[0]?.el ?? el);
+  return pickerLabelOf(trigger) && textOf(trigger) === textOf(el) ? trigger : null;
+}
 
 export const pickersIn = scope =>
   scope
