@@ -141,7 +141,7 @@ class Settling:
         if self._is_more_coming(self.after["coming"]) and self._elapsed < 2 * _GRACE:
             await tabs.wire.wait(0.05)
             return True
-        if self.after["timers"] and self._elapsed < _TIMERS * timer_rounds(self._command):
+        if self.after["timers"] and self._elapsed < _TIMERS * (timer_rounds(self._command) or 1):
             count, url = len(traffic.caused), self.after["url"]
             await self._look(until="timers", wait=250)
             moved = self.after is None or self.after["leaving"] or self.after["url"] != url

@@ -3,16 +3,8 @@ import { allIn, forget } from './dom.js';
 import { isHeardFrom } from './listeners.js';
 import { noteBeforeTyping } from './anchoring.js';
 import { isChecked, labelsOf, surfaceOf } from './controls.js';
-import {
-  endOfTask,
-  forgetBodies,
-  nextTask,
-  noteInput,
-  sleep,
-  stateOfPage,
-  unwatchTimers,
-  watchTimers,
-} from './effects.js';
+import { forgetBodies, stateOfPage, unwatchAftermath, watchAftermath } from './effects.js';
+import { endOfTask, nextTask, noteInput, sleep } from './waiting.js';
 import { arm, guard, release } from './guard.js';
 import { assign, editorOf, prepare, readsBack } from './input.js';
 import { locate, resolve } from './locate.js';
@@ -24,7 +16,7 @@ let rests = 0;
 export function rest() {
   rests++;
   release();
-  unwatchTimers();
+  unwatchAftermath();
 }
 
 /** Gets the found element ready for input, and notes the state that the action starts from. */
@@ -35,7 +27,7 @@ function ready({ handle, target, verb, text, timers, watch, typed }) {
   const before = stateOfPage(watch);
   if (verb === 'set_checked' && isChecked(el) === (text === 'on')) return { readiness: 'done', before };
   if (typed) noteBeforeTyping(typed);
-  if (timers) watchTimers(timers);
+  watchAftermath(timers);
   const readiness = prepare(el, verb);
   return { readiness, before };
 }
@@ -77,7 +69,7 @@ export async function locateAndGuard(args, isStopped) {
 export async function withNextTarget(state, ahead, isStopped) {
   const isAsExpected =
     ahead &&
-    !(state.leaving || state.loading || state.reading || isStopped()) &&
+    !(state.leaving || state.loading || state.reading || state.timers || isStopped()) &&
     (state.url !== ahead.url) === ahead.navigates &&
     (!ahead.want.target.in_dialog || state.dialog !== null) &&
     state.errors.every(text => ahead.errors.includes(text));

@@ -13,71 +13,8 @@ import {
 import { openDialog, questionOf } from './sections.js';
 import { TABLE_ROW } from './tables.js';
 import { CONTROL, textOf } from './text.js';
+import { didTimersDraw, pendingTimers, unwatchTimers, watchTimers } from './timers.js';
 import { containing, keysOf, shorten } from './words.js';
-
-const realTimeout = window.setTimeout.bind(window);
-export const sleep = ms => new Promise(resolve => realTimeout(resolve, ms));
-
-/** Lets the tasks that are already queued run, such as a framework's render. */
-export const nextTask = () =>
-  new Promise(resolve => {
-    const channel = new MessageChannel();
-    channel.port1.onmessage = () => resolve(channel.port1.close());
-    channel.port2.postMessage(0);
-  });
-
-/** The end of the current task. After input the browser holds ordinary tasks back until it has painted. */
-export const endOfTask = () =>
-  /** @type {any} */ (window).scheduler?.postTask?.(() => {}, { priority: 'user-blocking' }) ?? nextTask();
-
-export const nextFrame = () =>
-  Promise.race([new Promise(resolve => requestAnimationFrame(resolve)).then(nextTask), sleep(100)]);
-
-let unpainted = null;
-export const noteInput = () => void (unpainted = performance.now());
-
-/** Waits for what the last input left to be done in the next frame. */
-export async function painted() {
-  if (unpainted !== null && performance.now() - unpainted < 50) await nextFrame();
-  unpainted = null;
-}
-
-export const MUTATIONS = { subtree: true, childList: true, characterData: true, attributes: true };
-
-/** Resolves when the document changes, or after `ms`: not every change is a mutation. */
-export async function nextChange(ms) {
-  /** @type {any} */
-  let observer;
-  await Promise.race([
-    sleep(ms),
-    new Promise(resolve => (observer = new MutationObserver(resolve)).observe(document, MUTATIONS)),
-  ]);
-  observer?.disconnect();
-}
-
-const LOAD_PATIENCE = 1000;
-
-/** Waits for the document, and briefly for `load`, on which many pages attach their handlers. */
-export async function loaded(ms) {
-  const end = performance.now() + ms;
-  const isReady = () => {
-    if (document.readyState !== 'interactive') return document.readyState === 'complete';
-    const parsed = /** @type {any} */ (performance.getEntriesByType('navigation')[0])
-      ?.domContentLoadedEventEnd;
-    return parsed > 0 && performance.now() > parsed + LOAD_PATIENCE;
-  };
-  if (isReady()) return true;
-  while (!isReady() && performance.now() < end) {
-    const done = new AbortController();
-    await Promise.race([
-      sleep(50),
-      new Promise(resolve => addEventListener('load', resolve, { signal: done.signal })),
-    ]);
-    done.abort();
-  }
-  await nextTask();
-  return isReady();
-}
 
 let departure = null;
 
@@ -143,96 +80,62 @@ export function forgetBodies() {
   bodies.streamed = false;
 }
 
-const LONGEST_TIMER = 1500;
-let timers = null;
+/** @type {{coming: string, confirmed?: boolean, restore: () => void} | null} */
+let openings = null;
 
-/**
- * Follows the short timers that the page sets from now on, such as a search box's debounce. One that
- * keeps setting itself again is followed for so many `rounds`: a throttled save may need two.
- */
-export function watchTimers(rounds) {
-  unwatchTimers();
-  const { setTimeout: set, clearTimeout: clear, open, confirm } = window;
-  const watch = {
-    pending: new Set(),
-    fired: new Map(),
-    fruitful: new Set(),
-    periodic: new Set(),
-    firedAt: 0,
-    last: '',
+/** Notes that a tab or a download is coming, and how a native question was answered. */
+function watchOpenings() {
+  const { open, confirm } = window;
+  const listening = new AbortController();
+  const { signal } = listening;
+  const seen = {
     coming: '',
     confirmed: undefined,
-    restore: () => {},
-  };
-  const observer = new MutationObserver(records => {
-    const adds = record =>
-      record.type === 'characterData' ||
-      [...record.addedNodes, ...record.removedNodes].some(node => node.textContent.trim());
-    if (performance.now() - watch.firedAt < 30 && records.some(adds)) watch.fruitful.add(watch.last);
-  });
-  observer.observe(document, { subtree: true, childList: true, characterData: true });
-  const watchedSet = (callback, delay, ...rest) => {
-    if (typeof callback !== 'function' || delay > LONGEST_TIMER || timers !== watch)
-      return set.call(window, callback, delay, ...rest);
-    const key = `${delay}:${String(callback).slice(0, 200)}`;
-    // A timer that is set again once it has fired is a clock or a poll, not a consequence.
-    if (watch.fired.has(key)) watch.periodic.add(key);
-    if (watch.fired.get(key) >= rounds || watch.fired.size > 20)
-      return set.call(window, callback, delay, ...rest);
-    const run = function (...args) {
-      watch.pending.delete(id);
-      watch.fired.set(key, (watch.fired.get(key) ?? 0) + 1);
-      Object.assign(watch, { firedAt: performance.now(), last: key });
-      return callback.apply(this, args);
-    };
-    const id = set.call(window, run, delay, ...rest);
-    watch.pending.add(id);
-    return id;
-  };
-  const watchedClear = id => {
-    watch.pending.delete(id);
-    clear.call(window, id);
+    restore() {
+      listening.abort();
+      if (window.open === watchedOpen) Object.assign(window, { open, confirm });
+    },
   };
   const watchedOpen = (...args) => {
-    if (args[1] !== '_self') watch.coming = 'tab';
+    if (args[1] !== '_self') seen.coming = 'tab';
     return open.apply(window, args);
   };
-  const listening = new AbortController();
   const onUse = event => {
     const source = event
       .composedPath()
       .find(node => node.matches?.(event.type === 'click' ? 'a[href]' : 'form'));
     if (source?.matches('[target=_blank],[download]'))
-      watch.coming = source.hasAttribute('download') ? 'download' : 'tab';
+      seen.coming = source.hasAttribute('download') ? 'download' : 'tab';
   };
-  for (const type of ['click', 'submit'])
-    addEventListener(type, onUse, { capture: true, signal: listening.signal });
+  for (const type of ['click', 'submit']) addEventListener(type, onUse, { capture: true, signal });
   /** @type {any} */ (window).navigation?.addEventListener(
     'navigate',
-    event => event.downloadRequest !== null && (watch.coming = 'download'),
-    { signal: listening.signal },
+    event => event.downloadRequest !== null && (seen.coming = 'download'),
+    { signal },
   );
   Object.assign(window, {
-    setTimeout: watchedSet,
-    clearTimeout: watchedClear,
     open: watchedOpen,
-    confirm: text => (watch.confirmed = confirm.call(window, text)),
+    confirm: text => (seen.confirmed = confirm.call(window, text)),
   });
-  watch.restore = () => {
-    listening.abort();
-    observer.disconnect();
-    if (window.setTimeout === watchedSet)
-      Object.assign(window, { setTimeout: set, clearTimeout: clear, open, confirm });
-  };
-  timers = watch;
+  openings = seen;
 }
 
-export function unwatchTimers() {
-  timers?.restore();
-  timers = null;
+/** Follows what the next action puts off. With no `rounds`, that is only the timers that its keys set. */
+export function watchAftermath(rounds) {
+  unwatchOpenings();
+  watchTimers(rounds);
+  if (rounds) watchOpenings();
 }
 
-export const pendingTimers = () => timers?.pending.size ?? 0;
+function unwatchOpenings() {
+  openings?.restore();
+  openings = null;
+}
+
+export function unwatchAftermath() {
+  unwatchOpenings();
+  unwatchTimers();
+}
 
 const ERROR_WORDS =
   /\b(error|errors|invalid|failed|failure|incorrect|wrong|denied|required|cannot|can't|could not|couldn't|unable|must|already (exists|taken|in use))\b/i;
@@ -306,8 +209,8 @@ export function stateOfPage(watch = []) {
     leaving: isLeaving(),
     reading: bodies.reading.size > 0 || bodies.streamed,
     timers: pendingTimers(),
-    confirmed: timers?.confirmed,
-    coming: window.closed ? 'close' : (timers?.coming ?? ''),
-    deferred: !!timers && [...timers.fruitful].some(key => !timers.periodic.has(key)),
+    confirmed: openings?.confirmed,
+    coming: window.closed ? 'close' : (openings?.coming ?? ''),
+    deferred: didTimersDraw(),
   };
 }

@@ -1,7 +1,7 @@
 // Rule 5: a guard that cancels input which is about to reach another element than the one found.
 import { focused, forget, holds, rootsOf } from './dom.js';
 import { isBehindGlass, lands } from './aim.js';
-import { MUTATIONS } from './effects.js';
+import { MUTATIONS } from './waiting.js';
 import { ours } from './listeners.js';
 
 const POINTER = [

@@ -11,19 +11,9 @@ import {
   stopTest,
   withNextTarget,
 } from './acting.js';
-import {
-  loaded,
-  nextChange,
-  nextFrame,
-  nextTask,
-  pendingTimers,
-  sleep,
-  stateOfPage,
-  stay,
-  watchBodies,
-  watchDepartures,
-  watchTimers,
-} from './effects.js';
+import { stateOfPage, stay, watchBodies, watchDepartures, watchAftermath } from './effects.js';
+import { pendingTimers } from './timers.js';
+import { loaded, nextChange, nextFrame, nextTask, sleep } from './waiting.js';
 import { find } from './find.js';
 import { dismiss } from './guard.js';
 import { editorOf } from './input.js';
@@ -53,7 +43,7 @@ const operations = {
   /** The page's state, once it has loaded and what is queued has run. */
   async state({ watch, wait = 0, until, timers, first, ahead }) {
     const isStopped = stopTest();
-    if (first && timers) watchTimers(timers);
+    if (first && timers) watchAftermath(timers);
     if (until === 'stay') stay();
     const isLoaded = await loaded(wait);
     const end = performance.now() + wait;

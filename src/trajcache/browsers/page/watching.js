@@ -2,7 +2,7 @@
 import { closest, forget } from './dom.js';
 import { controlOf, isChecked, isTickable } from './controls.js';
 import { noteBeforeTyping } from './anchoring.js';
-import { stateOfPage, unwatchTimers, watchTimers } from './effects.js';
+import { stateOfPage, unwatchAftermath, watchAftermath } from './effects.js';
 import { guard } from './guard.js';
 import { ours } from './listeners.js';
 import { pageText } from './locate.js';
@@ -17,7 +17,7 @@ let watching = null;
 export function stopWatching() {
   watching?.abort();
   watching = null;
-  unwatchTimers();
+  unwatchAftermath();
 }
 
 /** The key that an event presses, in Playwright's spelling, or "" if it only edits a field's text. */
@@ -42,7 +42,7 @@ export function startWatching(binding, terms) {
     forget();
     const surveyed = el && { ...survey(el, { verb, terms, condition: undefined }), page_text: pageText() };
     const seen = { verb, survey: surveyed, before: stateOfPage(), origin };
-    watchTimers(1);
+    watchAftermath(1);
     return seen;
   };
   const on = (type, handle) => {

@@ -1,0 +1,64 @@
+// Waiting in the page: for a task, a frame, a change or the document.
+const realTimeout = window.setTimeout.bind(window);
+export const sleep = ms => new Promise(resolve => realTimeout(resolve, ms));
+
+/** Lets the tasks that are already queued run, such as a framework's render. */
+export const nextTask = () =>
+  new Promise(resolve => {
+    const channel = new MessageChannel();
+    channel.port1.onmessage = () => resolve(channel.port1.close());
+    channel.port2.postMessage(0);
+  });
+
+/** The end of the current task. After input the browser holds ordinary tasks back until it has painted. */
+export const endOfTask = () =>
+  /** @type {any} */ (window).scheduler?.postTask?.(() => {}, { priority: 'user-blocking' }) ?? nextTask();
+
+export const nextFrame = () =>
+  Promise.race([new Promise(resolve => requestAnimationFrame(resolve)).then(nextTask), sleep(100)]);
+
+let unpainted = null;
+export const noteInput = () => void (unpainted = performance.now());
+
+/** Waits for what the last input left to be done in the next frame. */
+export async function painted() {
+  if (unpainted !== null && performance.now() - unpainted < 50) await nextFrame();
+  unpainted = null;
+}
+
+export const MUTATIONS = { subtree: true, childList: true, characterData: true, attributes: true };
+
+/** Resolves when the document changes, or after `ms`: not every change is a mutation. */
+export async function nextChange(ms) {
+  /** @type {any} */
+  let observer;
+  await Promise.race([
+    sleep(ms),
+    new Promise(resolve => (observer = new MutationObserver(resolve)).observe(document, MUTATIONS)),
+  ]);
+  observer?.disconnect();
+}
+
+const LOAD_PATIENCE = 1000;
+
+/** Waits for the document, and briefly for `load`, on which many pages attach their handlers. */
+export async function loaded(ms) {
+  const end = performance.now() + ms;
+  const isReady = () => {
+    if (document.readyState !== 'interactive') return document.readyState === 'complete';
+    const parsed = /** @type {any} */ (performance.getEntriesByType('navigation')[0])
+      ?.domContentLoadedEventEnd;
+    return parsed > 0 && performance.now() > parsed + LOAD_PATIENCE;
+  };
+  if (isReady()) return true;
+  while (!isReady() && performance.now() < end) {
+    const done = new AbortController();
+    await Promise.race([
+      sleep(50),
+      new Promise(resolve => addEventListener('load', resolve, { signal: done.signal })),
+    ]);
+    done.abort();
+  }
+  await nextTask();
+  return isReady();
+}
