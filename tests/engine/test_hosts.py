@@ -197,10 +197,16 @@ def test_a_wrong_option_is_refused_at_once(page, option):
         CachedAgent(page, **option)
 
 
-def test_an_actions_picture_is_of_its_own_page_and_not_of_the_one_before(bench, tmp_path):
+@pytest.mark.parametrize("move", ["location = '{to}'", "goOn()"], ids=["documents", "views"])
+def test_an_actions_picture_is_of_its_own_page_and_not_of_the_one_before(bench, tmp_path, move):
     colours = {"/": "red", "/two": "lime", "/three": "blue"}
     for (path, colour), to in zip(colours.items(), ["/two", "/three", "/"], strict=True):
-        html = f"<body bgcolor={colour}>" + button("Next", f"location = '{to}'")
+        html = f"""<body bgcolor={colour}>{button("Next", move.format(to=to))}<script>
+        const views = [['/two', 'lime'], ['/three', 'blue'], ['/', 'red']];
+        function goOn() {{
+          const [path, colour] = views.shift();
+          history.pushState(null, '', path); document.body.bgColor = colour;
+        }}</script>"""
         bench.site.pages[path] = lambda request, html=html: time.sleep(0.2) or html
     bench.run(None, "Go round", clicks("Next", "Next", "Next"))
     bench.events.clear()

@@ -3,16 +3,14 @@
 from __future__ import annotations
 
 import time
-from contextlib import suppress
 from typing import Any, Literal
 
+from trajcache.browsers.film import FRAME_SCALE, Film
 from trajcache.browsers.script import DocumentReplaced
 from trajcache.browsers.tabs import Tabs
 from trajcache.browsers.wire import PlaywrightError, result_of
 from trajcache.core.elements import Reveals
 
-FRAME_SCALE = 0.5
-"""The size of screencast frames. Encoding them at full size would double a replay's time."""
 _PAINT = 0.1
 """Seconds that a screencast frame may lag behind the page."""
 _ON_ITS_WAY = 0.02
@@ -24,10 +22,7 @@ class Camera:
 
     def __init__(self, tabs: Tabs) -> None:
         self._tabs = tabs
-        self._filming: Any = None
-        self._refused: Any = None
-        self._frame: bytes | None = None
-        self._began = self._arrived = 0.0
+        self._film: Film | None = None
         self._revealing = False
         self._clean_since = 0.0
 
@@ -40,13 +35,8 @@ class Camera:
             return None
         if self._revealing:
             self._revealing, self._clean_since = False, time.monotonic()
-        if quality == "any":
-            await self.film()
-            since = max(self._clean_since + _PAINT, self._tabs.navigated_at + _ON_ITS_WAY)
-            if self._filming and since < time.monotonic() + _ON_ITS_WAY:
-                await self._wait_for_a_frame(since)
-            if self._frame and self._arrived > since:
-                return self._frame
+        if quality == "any" and (frame := await self._frame()):
+            return frame
         options = {"type": "png"} if quality == "exact" else {"type": "jpeg", "quality": 60}
         try:
             shot = await result_of(
@@ -60,14 +50,28 @@ class Camera:
         return bytes(shot)
 
     def scale_of(self, picture: bytes) -> float:
-        return FRAME_SCALE if picture is self._frame else 1.0
+        return FRAME_SCALE if self._film and picture is self._film.frame else 1.0
+
+    async def film(self) -> Film:
+        """Start the screencast of the current tab, if it can be had."""
+        page = self._tabs.live()
+        if self._film is None or self._film.page is not page:
+            await self.close()
+            self._film = Film(self._tabs.wire, page)
+            page.on("domcontentloaded", self._film.roll)
+        self._film.roll()
+        return self._film
+
+    def look_away(self) -> None:
+        """Until the next page is there. Each frame costs the browser as much as an action."""
+        if self._film:
+            self._film.cut()
 
     async def close(self) -> None:
-        page, self._filming, self._frame = self._filming, None, None
-        self._arrived = 0.0
-        if page and not page.is_closed():
-            with suppress(PlaywrightError):
-                await result_of(page.screencast.stop())
+        film, self._film = self._film, None
+        if film:
+            film.page.remove_listener("domcontentloaded", film.roll)
+            await film.close()
 
     async def _shows_a_secret(self, page: Any, reveals: Reveals) -> bool:
         """The text comes here to be searched, because the secret must not go to every page."""
@@ -81,30 +85,20 @@ class Camera:
                 return True
         return False
 
-    async def film(self) -> None:
-        """Start the screencast of the current tab, if it can be had."""
-        page = self._tabs.live()
-        if page is self._filming or page is self._refused:
-            return
-        await self.close()
-        if page.viewport_size is None:
-            self._refused = page
-            return
-        size = {side: round(length * FRAME_SCALE) for side, length in page.viewport_size.items()}
-        try:
-            await result_of(page.screencast.start(on_frame=self._on_frame, quality=50, size=size))
-        except PlaywrightError:
-            # The host has a screencast of its own.
-            self._refused = page
-        else:
-            self._filming, self._began = page, time.monotonic()
+    async def _frame(self) -> bytes | None:
+        """The last frame, if it is of this page. One on its way comes sooner than a screenshot."""
+        film = await self.film()
+        since = max(self._clean_since + _PAINT, self._tabs.navigated_at + _ON_ITS_WAY, film.began)
+        if since > time.monotonic() + _ON_ITS_WAY:
+            return None
+        if film.began < film.arrived <= since and not await self._comes(film, since, _ON_ITS_WAY):
+            # The screen has not changed since a frame that may be of either page.
+            film.cut()
+            film.roll()
+        return film.frame if await self._comes(film, since, 2 * _PAINT) else None
 
-    async def _wait_for_a_frame(self, since: float) -> None:
-        """One that is on its way comes sooner than a screenshot would."""
-        deadline = max(since, self._began) + 2 * _PAINT
-        while self._arrived <= since and time.monotonic() < deadline:
+    async def _comes(self, film: Film, since: float, within: float) -> bool:
+        deadline = max(since, film.began) + within
+        while film.arrived <= since and not film.refused and time.monotonic() < deadline:
             await self._tabs.wire.wait(deadline - time.monotonic())
-
-    def _on_frame(self, frame: dict[str, Any]) -> None:
-        self._tabs.wire.wake()
-        self._frame, self._arrived = frame["data"], time.monotonic()
+        return film.arrived > since

@@ -119,6 +119,8 @@ class PlaywrightBrowser:
             await self._tabs.script.call_steadily(
                 top, "state", first=True, timers=timer_rounds(command)
             )
+        if command.navigates:
+            self._camera.look_away()
         self._settling = settling = Settling(self._tabs, command, handle.frame)
         acting = Acting(self._tabs, command, handle)
         self._guarding = True

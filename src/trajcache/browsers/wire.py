@@ -76,6 +76,10 @@ class Wire:
 
         return await self.run(gathered(), seconds + 1)
 
+    def begin(self, call: Coroutine[Any, Any, T]) -> asyncio.Future[T]:
+        """Make a call while others are awaited. ``run`` waits for it."""
+        return cast("asyncio.Future[T]", self._page._loop.create_task(call))
+
     async def undo(self, registration: Any) -> None:
         """Remove an init script or a binding.
 
