@@ -137,8 +137,7 @@ class _Agent:
         ):
             raise UsageError(
                 f"The first argument is a {type(page).__name__}. Give a Playwright page, "
-                "or a Browser "
-                "with observe, locate, perform and screenshot."
+                "or a Browser with observe, locate, perform and screenshot."
             )
         return PixelsOnly(page, call)
 

@@ -16,8 +16,7 @@ _QUIET = ("--disable-background-networking", "--disable-component-update", "--di
 
 
 def _on_this_machine(headed: bool = False) -> str | None:
-    # The shell starts and opens pages several times faster, and is what Playwright itself would
-    # use.
+    # The shell, which Playwright itself would use, starts and opens pages several times faster.
     names = _NAMES if headed else ("chromium-headless-shell", *_NAMES)
     return os.environ.get("TRAJCACHE_CHROMIUM") or next(
         filter(None, map(shutil.which, names)), None

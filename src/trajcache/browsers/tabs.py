@@ -36,9 +36,7 @@ class Tabs:
         self.downloads: list[str] = []
         self.navigated_at = 0.0
         self.heard_input = False
-        """Whether input came from outside while we only waited: a person is there to answer
-        dialogs.
-        """
+        """Whether input came while we only waited, so that a person is there to answer dialogs."""
         self.waiting = False
         self._pages: list[Any] = []
         self._crashed: set[Any] = set()

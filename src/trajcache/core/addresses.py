@@ -58,8 +58,7 @@ def path_of(url: str) -> str:
 
 
 def path_pattern(url: str, data: Iterable[str] = (), kept: Mapping[str, str] | None = None) -> str:
-    """The path as a template: ``{#}`` for a number, ``{*}`` for another id or what is made from
-    ``data``.
+    """The path as a template: ``{#}`` for a number, ``{*}`` for other ids and for ``data``.
 
     ``kept`` gives the templates of the segments that must be the same next time.
     """

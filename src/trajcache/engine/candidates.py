@@ -71,9 +71,7 @@ def _with_lasting_outcomes(actions: Sequence[Action]) -> list[Action]:
 
 
 def _with_paths_opened(actions: Sequence[Action], used: set[str]) -> list[Action]:
-    """A value that is typed or matched may be in a path by chance, or in another spelling next
-    time.
-    """
+    """A value that is typed or matched may be in a path by chance, or be respelled there."""
 
     def opened(path: str) -> str:
         parts = templates.parse(path)
@@ -102,8 +100,7 @@ def _with_paths_opened(actions: Sequence[Action], used: set[str]) -> list[Action
 def _used_by_chance(
     actions: Sequence[Action], values: Mapping[str, Value], known: Sequence[Trajectory]
 ) -> set[str]:
-    """Small numbers that are typed and then typed again or seen in a name: one use may be a
-    coincidence.
+    """Small numbers that are typed, and typed again or seen in a name, perhaps by chance.
 
     An earlier recording that used another number in the very same places settles it.
     """

@@ -11,6 +11,7 @@ from trajcache.core.elements import Watchable, Watched
 from trajcache.core.task import Move
 from trajcache.engine import outcomes
 from trajcache.engine.context import StepContext
+from trajcache.engine.drafting import Drafter
 from trajcache.engine.notebook import Notebook
 from trajcache.engine.replay import stop_if_fate_is_unknown
 
@@ -18,9 +19,10 @@ from trajcache.engine.replay import stop_if_fate_is_unknown
 class Onlooker:
     """Inside ``async with``, it watches the page for as long as the agent of a do step works."""
 
-    def __init__(self, context: StepContext, notebook: Notebook) -> None:
+    def __init__(self, context: StepContext, notebook: Notebook, drafter: Drafter) -> None:
         self._context = context
         self._notebook = notebook
+        self._drafter = drafter
         self._browser: Watchable | None = None
 
     async def __aenter__(self) -> None:
@@ -53,7 +55,7 @@ class Onlooker:
             return
         survey = evolve(watched.survey, handle=None) if watched.survey else None
         move = Move(watched.verb, text=text)
-        action = await notebook.draft(move, survey)
+        action = await self._drafter.draft(move, survey)
         action = evolve(action, last_key=action.last_key and watched.verb == "fill")
         if watched.to:
             action = evolve(action, to=notebook.target_of(watched.to))

@@ -28,6 +28,7 @@ from trajcache.core.task import Expectation, Move, MoveResult
 from trajcache.core.templates import Placeholder
 from trajcache.engine import checks, outcomes, points
 from trajcache.engine.context import StepContext
+from trajcache.engine.drafting import Drafter
 from trajcache.engine.notebook import Notebook
 from trajcache.engine.onlooker import Onlooker
 from trajcache.engine.replay import refuse_to_act_again, send, stop_if_fate_is_unknown
@@ -48,7 +49,8 @@ class Recorder:
         self, context: StepContext, notebook: Notebook, owed: Sequence[Condition] = ()
     ) -> None:
         self.owed = list(owed)
-        self.onlooker = Onlooker(context, notebook)
+        self._drafter = Drafter(context, notebook)
+        self.onlooker = Onlooker(context, notebook, self._drafter)
         self._context = context
         self._notebook = notebook
 
@@ -69,7 +71,7 @@ class Recorder:
         if move.target is None and move.verb not in (*WITHOUT_A_TARGET, *TARGET_OPTIONAL, *LOOKING):
             raise ActionError(f"{move.verb} needs a target.")
         wanted, dialog = move.expectation or Expectation(), move.native_dialog or NativeDialog()
-        self._notebook.admit(move.text, wanted.text, wanted.value, dialog.text)
+        self._drafter.admit(move.text, wanted.text, wanted.value, dialog.text)
         if move.verb == "expect":
             for condition in checks.conditions_of(wanted):
                 await self._expect(move, condition)
@@ -122,7 +124,7 @@ class Recorder:
         )
         if survey and move.verb == "select" and survey.handle and survey.options is None:
             raise ActionError("That is not a native select. Click it, then click the option.")
-        action = await notebook.draft(move, survey)
+        action = await self._drafter.draft(move, survey)
         watched = notebook.watched()
         command = context.command(action, learn=True, watch=tuple(watched))
         found = to = None
@@ -145,7 +147,7 @@ class Recorder:
         stop_if_fate_is_unknown(context, action, effects)
         return MoveResult(
             notes=tuple(
-                map(context.flow.redactor.text, _notes(effects, move.native_dialog, notebook))
+                map(context.flow.redactor.text, _notes(effects, move.native_dialog, self._drafter))
             )
         )
 
@@ -184,7 +186,7 @@ class Recorder:
         context, notebook = self._context, self._notebook
         began, deadline = time.perf_counter(), time.monotonic() + context.timeout
         owed = self._owed_for(asked)
-        template = owed.expected if owed else notebook.expected_text(asked)
+        template = owed.expected if owed else self._drafter.expected_text(asked)
         if context.has_secret(template):
             context.flow.origins.check_secret(context.browser.url)
         expected = templates.pattern(template, {k: reveal(v) for k, v in context.values.items()})
@@ -207,7 +209,9 @@ class Recorder:
                 break
             condition = survey.condition or asked
             own_text = (
-                notebook.expected_text(condition) if condition.expected != expected else template
+                self._drafter.expected_text(condition)
+                if condition.expected != expected
+                else template
             )
             target = None if asked.test == "url" else notebook.target_of(survey)
             action = Action(
@@ -283,7 +287,7 @@ class Recorder:
     async def _call(self, move: Move) -> Any:
         context, notebook = self._context, self._notebook
         began, name = time.perf_counter(), reveal(move.text or "")
-        stored = map_leaves(move.arguments, notebook.tool_argument)
+        stored = map_leaves(move.arguments, self._drafter.tool_argument)
         page = (
             await self._survey(None, Move("read"), time.monotonic() + context.timeout)
             if notebook.needs_the_page
@@ -312,9 +316,9 @@ class Recorder:
         return f"a secret: type it as {Placeholder(into)}"
 
 
-def _notes(effects: Effects, answer: NativeDialog | None, notebook: Notebook) -> list[str]:
+def _notes(effects: Effects, answer: NativeDialog | None, drafter: Drafter) -> list[str]:
     """What an agent should know followed its action, beyond what it can see."""
-    notes = notebook.take_notes()
+    notes = drafter.take_notes()
     for dialog in effects.native_dialogs:
         fate = (
             "accepted"

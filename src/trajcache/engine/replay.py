@@ -76,8 +76,8 @@ def refuse_to_act_again(context: StepContext) -> None:
     if context.unknown_fate:
         raise OutcomeUnknown(
             f'In the step "{context.instruction}", {context.unknown_fate}, so the app may '
-            "or may not "
-            "have carried it out. Nothing was repeated. Look at the app before running this again."
+            "or may not have carried it out. Nothing was repeated. Look at the app before running "
+            "this again."
         )
 
 

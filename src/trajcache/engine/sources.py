@@ -233,9 +233,7 @@ class Sources:
     def _secret_named(
         self, typed: Value, secrets: Mapping[str, Secret], password: bool
     ) -> str | None:
-        """Of equal secrets: the very one given, else the step's own, else the one that suits the
-        field.
-        """
+        """Of equal secrets: the one given, else the step's own, else one that suits the field."""
         equal = [name for name, secret in secrets.items() if secret.reveal() == reveal(typed)]
         ranked = sorted(
             equal,
