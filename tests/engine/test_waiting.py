@@ -47,53 +47,6 @@ def test_a_debounced_search_is_waited_for_before_its_results_are_used(bench):
     assert bench.received == ["Bob"]
 
 
-HANDING_OVER = {
-    "a debounce": "clearTimeout(timer); timer = setTimeout(() => held = q.value, 150)",
-    "an interval": "clearInterval(timer); timer = setInterval(() => { clearInterval(timer); held = q.value }, 150)",
-    "two timers": "setTimeout(() => setTimeout(() => held = q.value, 150))",
-    "a microtask": "Promise.resolve().then(() => setTimeout(() => held = q.value, 150))",
-}
-
-
-def page_that_holds(control, script):
-    return page_of(
-        f"<label>Tag {control}</label>",
-        button("Add", "send(held)"),
-        f"<script>let held = 'stale', timer; q.oninput = () => {{ {script} }}</script>",
-    )
-
-
-def enters_a_tag(task):
-    field = task.page.get_by_label("Tag")
-    enter = task.select if task.page.locator("select").count() else task.fill
-    enter(field, task.values["tag"])
-    task.click(named(task, "Add"))
-
-
-@pytest.mark.parametrize("script", HANDING_OVER.values(), ids=HANDING_OVER)
-@pytest.mark.parametrize(
-    "control", ["<input id=q>", "<select id=q><option><option>soup<option>stew</select>"]
-)
-def test_an_entry_that_reaches_the_app_on_a_timer_is_waited_for_though_nothing_shows_it(
-    bench, control, script
-):
-    bench.run(page_that_holds(control, "held = q.value"), "Add {tag}", enters_a_tag, tag="soup")
-    bench.run(page_that_holds(control, script), "Add {tag}", tag="stew")
-    assert bench.received == ["stew"]
-
-
-def test_the_last_keys_timer_is_waited_for_when_the_same_one_fired_for_an_earlier_key(bench):
-    page = page_that_holds(
-        "<input id=q onkeyup=void(0)></label><p id=shown></p><label>",
-        """const value = q.value;
-        setTimeout(() => { held = value; shown.textContent = value }, 60);
-        for (const end = Date.now() + (value.length < 4) * 70; Date.now() < end;);""",
-    )
-    bench.run(page, "Add {tag}", enters_a_tag, tag="soup")
-    bench.run(page, "Add {tag}", tag="stew")
-    assert bench.received == ["stew"]
-
-
 def test_a_strict_policy_polls_a_stream_and_a_clock_do_not_hold_a_replay_up(bench):
     script = """
     const send = what => fetch('/api', {method: 'POST', body: what});

@@ -10,6 +10,7 @@ from typing import Any
 from attrs import define, evolve, frozen
 
 from trajcache.browsers.frames import placement
+from trajcache.browsers.opening import adopt_earlier_requests, wait_for_its_data
 from trajcache.browsers.script import Answer, DocumentReplaced
 from trajcache.browsers.tabs import Tabs
 from trajcache.browsers.wire import result_of
@@ -132,6 +133,11 @@ class Locating:
         self._search = search
         self._wants = [want_of(wanted, search.values) for wanted in search.wanted]
         self._paths = [w.path and templates.pattern(w.path, search.values) for w in search.wanted]
+        self._streams = [
+            templates.pattern(path, search.values)
+            for wanted in search.wanted
+            for path in wanted.action.outcome.streams
+        ]
         self._began = time.monotonic()
         self._hovered = 0.0
         self._looks = 0
@@ -153,6 +159,7 @@ class Locating:
             await self._tabs.wire.wait(_SLICE)
         url = self._tabs.live().url
         while True:
+            await self._let_it_open()
             last = self._elapsed >= search.timeout
             try:
                 outcome, url = await self._look(url, last)
@@ -166,12 +173,18 @@ class Locating:
                 loading = quiet and not last and traffic.awaited(any_cause=True)
                 if loading:
                     await self._tabs.wire.wait(_SLICE)
-                elif outcome.held or last:
+                elif (outcome.held or last) and not traffic.opening(self._streams):
                     return outcome
             elif self._scrolling and self._elapsed < search.timeout * 3:
                 continue
             elif last or self._hopeless or self._stops_early(outcome):
                 return outcome
+
+    async def _let_it_open(self) -> None:
+        """The time that this takes is not the search's own."""
+        began = time.monotonic()
+        await wait_for_its_data(self._tabs, self._streams)
+        self._began += time.monotonic() - began
 
     def _stops_early(self, outcome: NotFound) -> bool:
         if outcome.cause == "covered":
@@ -200,13 +213,18 @@ class Locating:
                 return None, answer.url
             reason = f"the page is {path_of(url)}"
             return failure or NotFound("elsewhere", reason, url=url), url
-        answer = await self._ask(page.main_frame, top, wait, last, url=url)
+        traffic = self._tabs.traffic
+        unheard, traffic.has_heard_all = not traffic.has_heard_all, True
+        answer = await self._ask(page.main_frame, top, wait, last, url=url, unheard_so_far=unheard)
         cause = answer.result.get("cause")
+        if cause == "opening":
+            self._looks = 0
+            await adopt_earlier_requests(self._tabs)
         if cause == "leaving":
             await self._tabs.wire.wait(0.05)
             if self._elapsed > _GRACE and not self._tabs.traffic.awaited(any_cause=True):
                 await self._tabs.script.call(page.main_frame, "state", until="stay")
-        if cause in ("leaving", "moved"):
+        if cause in ("leaving", "moved", "opening"):
             return None, answer.url
         return await self._read(page, page.main_frame, top, answer), answer.url
 

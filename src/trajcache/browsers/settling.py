@@ -18,7 +18,8 @@ from trajcache.core.errors import BrowserError
 
 _GRACE = 1.0
 """Seconds to wait for a navigation, tab or download that the page has only announced."""
-_TIMERS = 3.0
+_TIMERS = (1.2, 3.0, 6.0)
+"""Seconds that an action may wait for timers, by the rounds of them that it follows."""
 _LATE_SAVE = 2.2
 """Seconds after a change in which a page that saves by itself may yet do so."""
 
@@ -45,10 +46,13 @@ class Settling:
         self._url = self._page.url
         self._tab: Literal["opened", "closed"] | None = None
         self._deferred = False
+        self._timed = 0.0
+        self._scripts = 0
         self._began = time.monotonic()
         self._last_look = not command.timers
         tabs.begin(command.native_dialog)
-        tabs.traffic.begin(command.streams)
+        self._overdue = tabs.traffic.overdue()
+        tabs.traffic.begin(command.streams, 0 if command.learn else command.timeout)
         tabs.traffic.typing = command.verb in ("fill", "type")
         # The next command starts new lists, so these stay this one's.
         self._caused, self._dialogs, self._downloads = (
@@ -84,11 +88,13 @@ class Settling:
         writes = writes_in(self._caused)
         confirmed = after.get("confirmed", self._confirmed)
         accepted = bool(writes) or self._url != page.url if confirmed is None else confirmed
+        # With no request to wait for, a replay would have gone on before such a timer was set.
+        is_unprompted = after.get("sequel", False) and not self._caused
         return Effects(
             before=_state(self.before, self._url),
             after=_state(after, after.get("url", page.url) if in_top_frame else page.url),
             writes=writes,
-            streams=left_open(self._caused),
+            streams=left_open(self._caused + self._overdue),
             native_dialogs=tuple(
                 evolve(d, accepted=accepted)
                 if d.by_host or (d.type == "confirm" and confirmed is not None)
@@ -97,7 +103,7 @@ class Settling:
             ),
             tab=self._tab,
             downloads=tuple(self._downloads),
-            deferred=self._deferred or after.get("deferred", False),
+            deferred=self._deferred or after.get("deferred", False) or is_unprompted,
             press_only=self.press_only,
             needless=self.needless,
         )
@@ -141,14 +147,17 @@ class Settling:
         if self._is_more_coming(self.after["coming"]) and self._elapsed < 2 * _GRACE:
             await tabs.wire.wait(0.05)
             return True
-        if self.after["timers"] and self._elapsed < _TIMERS * (timer_rounds(self._command) or 1):
-            count, url = len(traffic.caused), self.after["url"]
+        if self.after["timers"] and self._timed < _TIMERS[timer_rounds(self._command)]:
+            count, url, began = len(traffic.caused), self.after["url"], self._elapsed
             await self._look(until="timers", wait=250)
+            self._timed += self._elapsed - began
             moved = self.after is None or self.after["leaving"] or self.after["url"] != url
             self._deferred |= len(traffic.caused) > count or moved
             return True
-        if not self._last_look:
-            self._last_look = True
+        # A script is run some time after it has come.
+        scripts = sum(each.is_late_script for each in traffic.caused)
+        if not self._last_look or scripts > self._scripts:
+            self._last_look, self._scripts = True, scripts
             count = len(traffic.caused)
             await self._look(until="frame")
             self._deferred |= len(traffic.caused) > count
@@ -196,6 +205,7 @@ class Settling:
         limit = max(self._command.timeout - self._elapsed, 0) + 2
         self._known_causes = sum(each.done or bool(each.status) for each in self._caused)
         self._tabs.traffic.hot |= arguments.get("until") != "change"
+        arguments["timers"] = timer_rounds(self._command)
         try:
             answer = await self._tabs.script.call(
                 self._frame, "state", limit=limit, watch=self._command.watch, **arguments
@@ -206,6 +216,7 @@ class Settling:
                 )
                 answer.result["timers"] += top.result["timers"]
                 answer.result["deferred"] |= top.result["deferred"]
+                answer.result["sequel"] |= top.result["sequel"]
         except DocumentReplaced:
             self.after = None
         except BrowserError:

@@ -29,6 +29,10 @@ _VARYING = re.compile(r"\d+")
 _QUERY = re.compile(rb'"query"\s*:\s*"(\s|\\n)*(query\b|\{)')
 OPEN_FOR = 5.0
 """Seconds after which a read that has not finished counts as a stream."""
+_OPENING = 2.0
+"""Seconds for which a page that the host opened may start reading its data, and for each read."""
+_ASKS = re.compile(r"\b(search|query|queries|graphql|rpc)\b", re.I)
+_CREDENTIALS = {"authorization", "apikey", "x-api-key"}
 _REDIRECTS = (301, 302, 303, 307, 308)
 _BODY_FOR = 1.0
 _SLOWEST_POLL = 5.0
@@ -54,13 +58,16 @@ class Exchange:
     fetched: bool = False
     unread: bool = False
     stray: bool = False
+    opening: bool = False
+    is_late_script: bool = False
+    patience: float = OPEN_FOR
 
     def is_awaited(self, now: float) -> bool:
         if self.done or self.background:
             return False
         if self.navigates or (self.writes and self.answered is None):
             return True
-        return now < (self.answered + _BODY_FOR if self.answered else self.started + OPEN_FOR)
+        return now < (self.answered + _BODY_FOR if self.answered else self.started + self.patience)
 
 
 def writes_in(exchanges: list[Exchange]) -> tuple[SentWrite, ...]:
@@ -82,8 +89,15 @@ def left_open(exchanges: list[Exchange]) -> tuple[str, ...]:
     return tuple(each.url for each in streams)
 
 
+def _is_for_the_user(request: Any, path: str) -> bool:
+    """Whether a request to another site is to the app's own backend, and is no tracker's report."""
+    return request.method != "POST" or bool(
+        _ASKS.search(path) or _CREDENTIALS.intersection(request.headers)
+    )
+
+
 class Traffic:
-    """Follows a page's documents, fetches and XHRs.
+    """Follows a page's documents, fetches, XHRs and own scripts.
 
     A read is caused by an action if it starts while ``hot``: right after the input, a timer that
     the input set, or the end of another caused request. One that keeps starting at other times is a
@@ -98,7 +112,11 @@ class Traffic:
         self.caused: list[Exchange] = []
         self._wake = wake
         self._page_url = page_url
+        self.has_heard_all = False
+        """Whether the document has made no request that began before we listened."""
         self._acting = False
+        self._patience = OPEN_FOR
+        self._opened = -_OPENING
         self._streams: deque[str] = deque(maxlen=50)
         self._open: dict[Any, Exchange] = {}
         self._uncaused: dict[str, deque[float]] = {}
@@ -107,11 +125,17 @@ class Traffic:
             "request": self._on_request,
             "response": self._on_response,
             "requestfinished": self._on_finished,
-            "requestfailed": self._on_end,
+            "requestfailed": self.forget,
         }
 
-    def begin(self, streams: tuple[str, ...]) -> None:
-        """An action starts. ``streams`` are patterns of paths that it is known to leave open."""
+    def begin(self, streams: tuple[str, ...], patience: float) -> None:
+        """An action starts. ``streams`` are patterns of paths that it is known to leave open.
+
+        Its other reads get ``patience`` seconds, or the usual time if that is longer.
+        """
+        self._patience, self._opened = max(patience, OPEN_FOR), -_OPENING
+        for exchange in self._open.values():
+            exchange.opening = False
         self.caused = []
         self._streams += [path for path in streams if path not in self._streams]
         self._acting = self.hot = True
@@ -131,6 +155,32 @@ class Traffic:
         young = (each for each in self._open.values() if now < each.started + OPEN_FOR)
         return [each for each in young if each.is_awaited(now)]
 
+    def opening(self, streams: list[str]) -> list[Exchange]:
+        """The requests with which a page that the host opened is still reading its data."""
+        now = time.monotonic()
+        return [
+            each
+            for each in self._open.values()
+            if each.opening
+            and now < each.started + _OPENING
+            and each.is_awaited(now)
+            and not any(path_fits(path, each.url) for path in streams)
+        ]
+
+    def overdue(self) -> list[Exchange]:
+        """Those that were waited for in vain."""
+        now = time.monotonic()
+        return [e for e in self._open.values() if e.opening and now >= e.started + _OPENING]
+
+    def adopt(self, request: Any) -> bool:
+        """Take in a request that began before we listened. Says whether it is one to follow."""
+        self._opened = time.monotonic()
+        if request not in self._open and request.resource_type != "document":
+            self._on_request(request)
+        if exchange := self._open.get(request):
+            exchange.opening, exchange.background = not exchange.navigates, False
+        return exchange is not None
+
     def note_navigation(self, frame: Any) -> bool:
         """A frame has a new URL. Says whether it has a new document too."""
         arrived = [e for e in self._open.values() if e.navigates and e.frame is frame and e.status]
@@ -139,9 +189,12 @@ class Traffic:
         for request, exchange in list(self._open.items()):
             if exchange.frame is frame or frame.parent_frame is None:
                 exchange.abandoned = exchange.status is None
-                self._on_end(request)
+                self.forget(request)
         for exchange in self.caused:
             exchange.abandoned |= exchange.status is None and not exchange.navigates
+        if frame.parent_frame is None:
+            self.has_heard_all = True
+            self._opened = -_OPENING if self._acting else time.monotonic()
         self._uncaused.clear()
         self._ended.clear()
         self.autosaves = False
@@ -150,15 +203,19 @@ class Traffic:
     def _is_poll(self, key: str, now: float) -> bool:
         times = self._uncaused.get(key, deque())
         if len(times) == 2 and now - times[1] < 2.5 * (times[1] - times[0]) < 2.5 * _SLOWEST_POLL:
-            return True
+            period = times[1] - times[0]
+            # An action may ask for the very thing that is polled, but hardly on the beat.
+            off = (now - times[1]) % period
+            if not self.hot or min(off, period - off) < max(0.1 * period, 0.03):
+                return True
         # A long poll is opened again the moment that it is answered.
         return now - self._ended.get(key, 0) < 0.02
 
     def _on_request(self, request: Any) -> None:
         kind = request.resource_type
         if kind == "document" and request.redirected_from:
-            self._on_end(request.redirected_from)
-        if kind not in ("document", "fetch", "xhr"):
+            self.forget(request.redirected_from)
+        if kind not in ("document", "fetch", "xhr", "script"):
             return
         now = time.monotonic()
         url, method = request.url, request.method
@@ -175,14 +232,15 @@ class Traffic:
         is_noise = _CHANNEL.search(parts.path) or (
             method in ("GET", "POST") and _BEACON.fullmatch(parts.path)
         )
-        if not navigates and (is_noise or not (ours or method == "GET")):
+        counts = ours or (kind != "script" and _is_for_the_user(request, parts.path))
+        if not navigates and (is_noise or not counts):
             return
-        writes = method not in ("GET", "HEAD", "OPTIONS")
+        writes = (ours or navigates) and method not in ("GET", "HEAD", "OPTIONS")
         if writes and not navigates and _QUERY.search((request.post_data_buffer or b"")[:2000]):
             writes = False
         key = f"{method} {parts.path}?{_VARYING.sub('', parts.query)}"
         repeated = not writes and sum(each.url == url for each in self.caused) >= 2
-        may_poll = not navigates and method not in ("PUT", "PATCH", "DELETE")
+        may_poll = kind in ("fetch", "xhr") and method not in ("PUT", "PATCH", "DELETE")
         background = may_poll and (
             (self._is_poll(key, now) and not (writes and self.hot and key not in self._ended))
             or repeated
@@ -192,6 +250,9 @@ class Traffic:
         # A new document may begin to read a body before our script is there to see it.
         exchange.fetched = kind == "fetch" and not any(each.navigates for each in self.caused)
         exchange.stray = may_poll and not (self.hot or self.autosaves)
+        exchange.opening = not navigates and now < self._opened + _OPENING
+        exchange.is_late_script = kind == "script" and not any(e.navigates for e in self.caused)
+        exchange.patience = self._patience if self.hot and ours else OPEN_FOR
         self._open[request] = exchange
         if writes and not navigates and not background:
             unprompted = not self._acting or any(each.navigates for each in self.caused)
@@ -212,7 +273,7 @@ class Traffic:
         headers = response.headers
         exchange.attachment = headers.get("content-disposition", "").startswith("attachment")
         if _STREAMING.search(headers.get("content-type", "")) or exchange.status == 204:
-            self._on_end(response.request)
+            self.forget(response.request)
         elif exchange.fetched and exchange in self.caused:
             self.hot = self._acting
             self._wake()
@@ -221,9 +282,9 @@ class Traffic:
         exchange = self._open.get(request)
         # A redirect is over when the request that follows it has begun.
         if not (exchange and exchange.navigates and exchange.status in _REDIRECTS):
-            self._on_end(request)
+            self.forget(request)
 
-    def _on_end(self, request: Any) -> None:
+    def forget(self, request: Any) -> None:
         if (exchange := self._open.pop(request, None)) is None:
             return
         exchange.done = True

@@ -130,7 +130,7 @@ class Write:
 class Outcome:
     """What followed an action when it was recorded, and must follow again (rule 9).
 
-    ``deferred`` says that the page finished its work on a timer, so a replay waits for that timer.
+    ``deferred`` says that the page finished its work on a timer or a socket, so a replay waits too.
     ``error`` says that a new error message appeared: otherwise none may. ``streams`` are the paths
     of requests that stayed open, and ``press_only`` that the target acted on the button going down.
     """

@@ -10,6 +10,7 @@ import { assign, editorOf, prepare, readsBack } from './input.js';
 import { locate, resolve } from './locate.js';
 import { elementNamed } from './references.js';
 import { textOf, valueOf } from './text.js';
+import { beginTimers } from './timers.js';
 
 let rests = 0;
 
@@ -20,14 +21,14 @@ export function rest() {
 }
 
 /** Gets the found element ready for input, and notes the state that the action starts from. */
-function ready({ handle, target, verb, text, timers, watch, typed }) {
+function ready({ handle, target, verb, text, timers, watch, typed, early }) {
   const el = elementNamed(handle);
   if (!el || (target && resolve(target).el !== el)) return { readiness: 'gone' };
   forgetBodies();
   const before = stateOfPage(watch);
   if (verb === 'set_checked' && isChecked(el) === (text === 'on')) return { readiness: 'done', before };
   if (typed) noteBeforeTyping(typed);
-  watchAftermath(timers);
+  watchAftermath(timers, early);
   const readiness = prepare(el, verb);
   return { readiness, before };
 }
@@ -51,9 +52,13 @@ export function stopTest() {
   return () => rests !== began;
 }
 
+const OPENING_MS = 10_000;
+const mayBeFetching = () => document.scripts.length > 0 && performance.now() < OPENING_MS;
+
 /** Finds a target and, if input is sure to follow, gets ready for it. */
 export async function locateAndGuard(args, isStopped) {
   release();
+  if (args.unheard_so_far && mayBeFetching()) return { cause: 'opening' };
   const result = await locate(args);
   // A guard that is put up for nobody would never be taken down.
   if (isStopped()) return { cause: 'moved' };
@@ -61,7 +66,10 @@ export async function locateAndGuard(args, isStopped) {
   if (!result.handle || !want.prepare) return result;
   return {
     ...result,
-    ...guarded({ ...want, ...want.prepare, handle: result.handle, target: undefined }, want.target),
+    ...guarded(
+      { ...want, ...want.prepare, handle: result.handle, target: undefined, early: args.fresh },
+      want.target,
+    ),
   };
 }
 
@@ -135,6 +143,7 @@ export async function confirmInput(args, isStopped, listenersOf) {
 export async function assignAndConfirm(args, isStopped) {
   const el = elementNamed(args.handle);
   if (!el || resolve(args.target).el !== el) return { delivery: 'cancelled' };
+  beginTimers();
   assign(el, args.text);
   await handlersDone(args);
   return concluded(readBack(args), args, isStopped);

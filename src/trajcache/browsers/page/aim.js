@@ -24,9 +24,13 @@ function isMoving(el) {
       return false;
     // A button that grows under the pointer stays where it is.
     const moves = name => MOVES.test(name) && !(target === el && el.matches(':hover,:active,:focus'));
-    return /** @type {KeyframeEffect} */ (effect)
-      .getKeyframes()
-      .some(frame => Object.keys(frame).some(moves));
+    const frames = /** @type {KeyframeEffect} */ (effect).getKeyframes();
+    // What fades out is about to go, and a dialog may fill in its form once it has faded in.
+    const fades =
+      target !== el &&
+      frames.some(frame => 'opacity' in frame) &&
+      (Number(frames.at(-1).opacity) === 0 || (!!dialogOf(el) && holds(target, dialogOf(el))));
+    return fades || frames.some(frame => Object.keys(frame).some(moves));
   });
 }
 
@@ -113,7 +117,7 @@ export const TYPING = /^(fill|type|press|select)$/;
 /**
  * Where to hit `el` for `verb`, or else a `cause` and the end of a sentence that says why not.
  * `hover` is a point at which the pointer may make it appear.
- * @returns {{point?: {x: number, y: number}, scrolled?: boolean, cause?: string, why?: string, hover?: any}}
+ * @returns {{point?: {x: number, y: number}, scrolled?: boolean, cause?: string, why?: string, hover?: any, moving?: boolean}}
  */
 export function aim(el, verb) {
   if (el === document.body) return { point: { x: innerWidth / 2, y: innerHeight / 2 } };
@@ -132,7 +136,7 @@ export function aim(el, verb) {
       hover: box && reach(box, hit => !!hit && holds(box, hit)).point,
     };
   }
-  if (isMoving(surface)) return { cause: 'unready', why: 'is still moving' };
+  if (isMoving(surface)) return { cause: 'unready', why: 'is still moving', moving: true };
   const typing = TYPING.test(verb);
   const looking =
     verb === 'hover' ||

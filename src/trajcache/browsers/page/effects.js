@@ -13,7 +13,7 @@ import {
 import { openDialog, questionOf } from './sections.js';
 import { TABLE_ROW } from './tables.js';
 import { CONTROL, textOf } from './text.js';
-import { didTimersDraw, pendingTimers, unwatchTimers, watchTimers } from './timers.js';
+import { didLateWork, hadASequel, pendingTimers, unwatchTimers, watchTimers } from './timers.js';
 import { containing, keysOf, shorten } from './words.js';
 
 let departure = null;
@@ -120,10 +120,10 @@ function watchOpenings() {
   openings = seen;
 }
 
-/** Follows what the next action puts off. With no `rounds`, that is only the timers that its keys set. */
-export function watchAftermath(rounds) {
+/** Follows what the next action puts off. With no `rounds`, that is only the short timers that follow its input. */
+export function watchAftermath(rounds, early = false) {
   unwatchOpenings();
-  watchTimers(rounds);
+  watchTimers(rounds, early);
   if (rounds) watchOpenings();
 }
 
@@ -211,6 +211,7 @@ export function stateOfPage(watch = []) {
     timers: pendingTimers(),
     confirmed: openings?.confirmed,
     coming: window.closed ? 'close' : (openings?.coming ?? ''),
-    deferred: didTimersDraw(),
+    deferred: didLateWork(),
+    sequel: hadASequel(),
   };
 }

@@ -4,7 +4,7 @@ import { aim, windowedLists } from './aim.js';
 import { evaluate, isBlank, isLoading } from './conditions.js';
 import { namesOf } from './controls.js';
 import { isLeaving, pageStatus } from './effects.js';
-import { loaded, nextChange, nextFrame, painted } from './waiting.js';
+import { loaded, nextChange, nextFrame, painted, sleep } from './waiting.js';
 import { rowPiecesOf } from './anchors.js';
 import { alternativesOf } from './choices.js';
 import { find, whyAbsent, whyAmbiguous } from './find.js';
@@ -93,10 +93,10 @@ function attempt(want, patient) {
   const obstacle = obstacleTo(el, verb, want.text, isByHand(target) && !target.reference);
   if (obstacle)
     return { cause: 'unready', why: () => `${subject} ${obstacle}`, hopeless: !/option '/.test(obstacle) };
-  const { point, scrolled, cause, why, hover } = aim(el, verb);
+  const { point, scrolled, cause, why, hover, moving } = aim(el, verb);
   return point
     ? { ...report(el, found, want), ...point, scrolled, held: true }
-    : { cause, why: () => `${subject} ${why}`, hover };
+    : { cause, why: () => `${subject} ${why}`, hover, moving };
 }
 
 let swept = new WeakMap();
@@ -165,7 +165,7 @@ export async function locate({ wanted, wait, url, first, patient, may_hover, may
     }
     // Looking must leave a big page the time to do what is being waited for.
     const took = performance.now() - began;
-    if (!scrolling)
-      await Promise.all([nextChange(40), took > 4 && new Promise(done => setTimeout(done, took))]);
+    // An animation's end is announced in a frame, and the page may act on that.
+    if (!scrolling) await Promise.all([lost.moving ? nextFrame() : nextChange(40), took > 4 && sleep(took)]);
   }
 }

@@ -11,8 +11,15 @@ import {
   stopTest,
   withNextTarget,
 } from './acting.js';
-import { stateOfPage, stay, watchBodies, watchDepartures, watchAftermath } from './effects.js';
-import { pendingTimers } from './timers.js';
+import {
+  stateOfPage,
+  stay,
+  watchBodies,
+  watchDepartures,
+  watchAftermath,
+  unwatchAftermath,
+} from './effects.js';
+import { beginTimers, heedTimers, pendingTimers, wrapTimers } from './timers.js';
 import { loaded, nextChange, nextFrame, nextTask, sleep } from './waiting.js';
 import { find } from './find.js';
 import { dismiss } from './guard.js';
@@ -31,7 +38,10 @@ const installed = new AbortController();
 const operations = {
   locate: args => locateAndGuard(args, stopTest()),
   watch: ({ binding, terms }) => startWatching(binding, terms),
-  unwatch: stopWatching,
+  unwatch() {
+    stopWatching();
+    unwatchAftermath();
+  },
   prepare: args => guarded(args, args.target),
   confirm: (args, listenersOf) => confirmInput(args, stopTest(), listenersOf),
   assign: args => assignAndConfirm(args, stopTest()),
@@ -43,14 +53,17 @@ const operations = {
   /** The page's state, once it has loaded and what is queued has run. */
   async state({ watch, wait = 0, until, timers, first, ahead }) {
     const isStopped = stopTest();
-    if (first && timers) watchAftermath(timers);
+    if (first && timers) {
+      watchAftermath(timers);
+      beginTimers();
+    }
+    if (timers) heedTimers();
     if (until === 'stay') stay();
     const isLoaded = await loaded(wait);
-    const end = performance.now() + wait;
     if (until === 'change') await nextChange(wait);
     if (until === 'frame') await nextFrame();
     if (until === 'timers')
-      for (const count = pendingTimers(); pendingTimers() >= count && count && performance.now() < end; )
+      for (let count = pendingTimers(), left = wait; count && pendingTimers() >= count && left > 0; left -= 4)
         await sleep(4);
     await nextTask().then(nextTask);
     forget();
@@ -137,4 +150,5 @@ if (!window[KEY]) {
   Object.defineProperty(window, KEY, { value: call, configurable: true });
   watchDepartures(installed.signal);
   watchBodies(installed.signal);
+  wrapTimers(installed.signal);
 }

@@ -1,80 +1,147 @@
-// Rule 10: the short timers that an action sets, such as a search box's debounce.
+// Rule 10: the work that an action puts off with a timer, a frame or a message on a socket.
 import { ours } from './listeners.js';
-import { endOfTask } from './waiting.js';
+import { sleep } from './waiting.js';
 
+/** A page cannot count on more time than this between a person's inputs, so up to it any timer may matter. */
+const HANDOVER = 500;
+const HANDOVER_IN_ALL = 600;
 const LONGEST_TIMER = 1500;
+const LONGEST_REPLY = 2000;
+const FRAME = 16;
 const MOST_KINDS = 20;
-const ENTRIES = ['keydown', 'keyup', 'input', 'click'];
+const MOST_CLOCKS = 200;
+const INPUTS = ['keydown', 'keyup', 'input', 'click'];
+const LEAVING = ['change', 'focusout'];
 
-/**
- * What is known of the action's timers, each kind of which has its delay and its code as a key.
- * @type {{rounds: number, pending: Set<number>, fired: Map<string, number>, fruitful: Set<string>,
- *   periodic: Set<string>, firedAt: number, last: string, observer?: MutationObserver} | null}
- */
-let timers = null;
-let restoreTimers = null;
+/** The ways to put work off. Those with one `cancel` share their ids. */
+const WAYS = {
+  setTimeout: { cancel: 'clearTimeout' },
+  setInterval: { cancel: 'clearTimeout', repeats: true },
+  requestAnimationFrame: { cancel: 'cancelAnimationFrame', takes: FRAME },
+  requestIdleCallback: { cancel: 'cancelIdleCallback', takes: FRAME },
+};
 
-/** Whether the page is dealing with an entry in a control, or with a timer that one set. */
-let isEntering = false;
-
-function beginEntering() {
-  if (!isEntering) endOfTask().then(() => (isEntering = false));
-  isEntering = true;
-}
-
-const onEntry = ours(event => {
-  if (event.type === 'click' && !/^(checkbox|radio)$/.test(event.composedPath()[0].type)) return;
-  // Each key sets its own timers, and the last key's count most.
-  if (event.isTrusted) timers?.fired.clear();
-  beginEntering();
+/** What is known of the present action's timers. A timer's key is its delay and its code. */
+const newWatch = rounds => ({
+  rounds,
+  longest: LONGEST_TIMER,
+  isHeeded: true,
+  hasBegun: false,
+  /** @type {Event[]} */
+  events: [],
+  pending: new Set(),
+  fired: new Map(),
+  ran: new Set(),
+  fruitful: new Set(),
+  periodic: new Set(),
+  indirect: new Map(),
+  firedAt: 0,
+  last: '',
+  wasAnswered: false,
+  /** @type {MutationObserver | null} */
+  observer: null,
 });
 
-/** `set`, which is `setTimeout` or `setInterval`, noting the timers that are consequences. */
+/** @type {ReturnType<typeof newWatch> | null} */
+let timers = null;
+
+/** The code of timers that were set again once they had fired: clocks and polls. */
+const clocks = new Set();
+
+/** While a timer that an input's handler set is running, the time by which those that it sets must be due. */
+let chainEnd = 0;
+
+const onInput = ours(event => {
+  if (!timers) return;
+  // What a press sets off, such as a ripple, is for show.
+  if (event.type === 'pointerdown') return void (timers.hasBegun = false);
+  timers.events = [...timers.events.filter(each => each.eventPhase), event];
+  if (LEAVING.includes(event.type) || !event.isTrusted) return;
+  // Each key sets its own timers, and the last key's count most.
+  timers.hasBegun = true;
+  timers.fired.clear();
+  timers.ran.clear();
+});
+
+/** Why a timer that is being set is a consequence of the action, or null. It counts up to `end`. */
+function reasonToFollow(watch, key, code, delay, isTimeout) {
+  const now = performance.now();
+  const end = chainEnd || (watch.events.some(event => event.eventPhase) ? now + HANDOVER_IN_ALL : 0);
+  if (delay <= HANDOVER && now + delay <= end) return { by: 'input', end };
+  if (watch.fired.has(key)) watch.periodic.add(key);
+  if (watch.ran.has(code) && clocks.size < MOST_CLOCKS) clocks.add(code);
+  if (watch.fired.size > MOST_KINDS) return null;
+  if (delay <= HANDOVER && watch.hasBegun && !end && !clocks.has(code)) return { by: 'sequel', end: 0 };
+  const isRecorded = isTimeout && delay <= watch.longest && (watch.fired.get(key) ?? 0) < watch.rounds;
+  return isRecorded ? { by: 'recording', end: 0 } : null;
+}
+
 const following =
-  (set, repeats) =>
-  (callback, delay, ...rest) => {
-    const [watch, isOfAnEntry] = [timers, isEntering];
-    const rounds = Math.max(repeats ? 0 : (watch?.rounds ?? 0), +isOfAnEntry);
-    if (!watch || !rounds || typeof callback !== 'function' || delay > LONGEST_TIMER)
-      return set.call(window, callback, delay, ...rest);
-    const key = `${delay}:${String(callback).slice(0, 200)}`;
-    // A timer that is set again once it has fired is a clock or a poll, not a consequence.
-    if (watch.fired.has(key)) watch.periodic.add(key);
-    if (watch.fired.get(key) >= rounds || watch.fired.size > MOST_KINDS)
-      return set.call(window, callback, delay, ...rest);
+  (set, name) =>
+  (callback, ...rest) => {
+    const [watch, way] = [timers, WAYS[name]];
+    const delay = way.takes ?? (Number(rest[0]) || 0);
+    if (!watch || typeof callback !== 'function' || delay > LONGEST_TIMER)
+      return set.call(window, callback, ...rest);
+    const code = String(callback).slice(0, 200);
+    const key = `${delay}:${code}`;
+    const reason = reasonToFollow(watch, key, code, delay, name === 'setTimeout');
+    if (!reason) return set.call(window, callback, ...rest);
     const run = function (...args) {
-      if (watch.pending.delete(id)) {
-        watch.fired.set(key, (watch.fired.get(key) ?? 0) + 1);
-        Object.assign(watch, { firedAt: performance.now(), last: key });
-        if (isOfAnEntry) beginEntering();
-      } else watch.periodic.add(key);
-      return callback.apply(this, args);
+      if (!watch.pending.has(way.cancel + id)) return callback.apply(this, args);
+      if (!way.repeats || performance.now() + delay > reason.end) watch.pending.delete(way.cancel + id);
+      watch.fired.set(key, (watch.fired.get(key) ?? 0) + 1);
+      watch.ran.add(code);
+      if (reason.by === 'sequel' && delay > FRAME) watch.indirect.set(key, code);
+      Object.assign(watch, { firedAt: performance.now(), last: key });
+      chainEnd = reason.end;
+      try {
+        return callback.apply(this, args);
+      } finally {
+        chainEnd = 0;
+      }
     };
-    const id = set.call(window, run, delay, ...rest);
-    watch.pending.add(id);
+    const id = set.call(window, run, ...rest);
+    watch.pending.add(way.cancel + id);
     return id;
   };
 
-const forgetting = clear => id => {
-  timers?.pending.delete(id);
+const forgetting = (clear, cancel) => id => {
+  timers?.pending.delete(cancel + id);
   clear.call(window, id);
 };
 
-function wrapTimers() {
-  const { setTimeout, setInterval, clearTimeout, clearInterval } = window;
-  const originals = { setTimeout, setInterval, clearTimeout, clearInterval };
-  const wrappers = {
-    setTimeout: following(setTimeout, false),
-    setInterval: following(setInterval, true),
-    clearTimeout: forgetting(clearTimeout),
-    clearInterval: forgetting(clearInterval),
+/** A message may get no reply, so one is waited for only where the recording saw the page work late. */
+const awaitingTheReply = send =>
+  function (data) {
+    const watch = timers;
+    send.call(this, data);
+    if (!watch?.rounds || !watch.hasBegun || watch.wasAnswered || watch.pending.has(this)) return;
+    watch.pending.add(this);
+    const reply = new Promise(resolve => this.addEventListener('message', resolve, { once: true }));
+    Promise.race([reply, sleep(LONGEST_REPLY)]).then(message => {
+      watch.wasAnswered ||= !!message;
+      watch.pending.delete(this);
+    });
   };
-  Object.assign(window, wrappers);
-  for (const type of ENTRIES) addEventListener(type, onEntry, true);
-  return () => {
-    for (const type of ENTRIES) removeEventListener(type, onEntry, true);
-    for (const name in wrappers) if (window[name] === wrappers[name]) window[name] = originals[name];
-  };
+
+function replace(owner, name, wrap, signal) {
+  const original = owner[name];
+  if (!original) return;
+  const wrapper = (owner[name] = wrap(original));
+  signal.addEventListener('abort', () => owner[name] === wrapper && (owner[name] = original));
+}
+
+/** Stands between the page and its timers until `signal` aborts. */
+export function wrapTimers(signal) {
+  for (const name in WAYS) replace(window, name, set => following(set, name), signal);
+  for (const name of ['clearTimeout', 'clearInterval', 'cancelAnimationFrame', 'cancelIdleCallback'])
+    replace(window, name, clear => forgetting(clear, name.replace('Interval', 'Timeout')), signal);
+  replace(WebSocket.prototype, 'send', awaitingTheReply, signal);
+  for (const type of [...INPUTS, ...LEAVING, 'pointerdown'])
+    addEventListener(type, onInput, { capture: true, signal });
+  // A new document's own timers count only if `heedTimers` says so.
+  if (document.readyState === 'loading') timers = { ...newWatch(1), longest: HANDOVER, isHeeded: false };
 }
 
 function observeDrawing(watch) {
@@ -89,32 +156,30 @@ function observeDrawing(watch) {
 }
 
 /**
- * Follows the timers that are set from now on. Those that an entry in a control sets always count,
- * since they may hand its value to the app with nothing to show for it. Others are followed for so
- * many `rounds`: a throttled save may need two.
+ * Follows the timers that are set from now on. The short ones that follow an input always count,
+ * since they may hand a value to the app with nothing to show for it. Others are followed for so
+ * many `rounds`: a throttled save may need two. If this is `early`, the last action may not be over.
  */
-export function watchTimers(rounds) {
-  timers?.observer?.disconnect();
-  restoreTimers ??= wrapTimers();
-  timers = {
-    rounds,
-    pending: new Set(),
-    fired: new Map(),
-    fruitful: new Set(),
-    periodic: new Set(),
-    firedAt: 0,
-    last: '',
-  };
+export function watchTimers(rounds, early) {
+  const { pending, hasBegun } = (early && timers) || newWatch(0);
+  unwatchTimers();
+  timers = { ...newWatch(rounds), pending, hasBegun };
   if (rounds) timers.observer = observeDrawing(timers);
 }
 
 export function unwatchTimers() {
   timers?.observer?.disconnect();
-  restoreTimers?.();
-  timers = restoreTimers = null;
+  timers = null;
 }
 
-export const pendingTimers = () => timers?.pending.size ?? 0;
+/** The action is under way, though no input of its own may reach this document. */
+export const beginTimers = () => void (timers && (timers.hasBegun = true));
+export const heedTimers = () => void (timers && (timers.isHeeded = true));
+export const pendingTimers = () => (timers?.isHeeded ? timers.pending.size : 0);
 
-/** Whether a timer that is no clock has changed the page's text. */
-export const didTimersDraw = () => !!timers && [...timers.fruitful].some(key => !timers.periodic.has(key));
+/** Whether a socket's reply came, or a timer that is no clock changed the page's text. */
+export const didLateWork = () =>
+  !!timers && (timers.wasAnswered || [...timers.fruitful].some(key => !timers.periodic.has(key)));
+
+/** Whether a timer has fired that was set after the input's handlers, as a framework's effect sets one. */
+export const hadASequel = () => !!timers && [...timers.indirect.values()].some(code => !clocks.has(code));

@@ -1,6 +1,11 @@
 // Waiting in the page: for a task, a frame, a change or the document.
 const realTimeout = window.setTimeout.bind(window);
-export const sleep = ms => new Promise(resolve => realTimeout(resolve, ms));
+const realFrame = window.requestAnimationFrame.bind(window);
+const tasks = /** @type {any} */ (window).scheduler;
+
+/** The host may have stopped the page's clock, which `postTask` does not go by. */
+export const sleep = ms =>
+  tasks?.postTask?.(() => {}, { delay: ms }) ?? new Promise(resolve => realTimeout(resolve, ms));
 
 /** Lets the tasks that are already queued run, such as a framework's render. */
 export const nextTask = () =>
@@ -11,11 +16,9 @@ export const nextTask = () =>
   });
 
 /** The end of the current task. After input the browser holds ordinary tasks back until it has painted. */
-export const endOfTask = () =>
-  /** @type {any} */ (window).scheduler?.postTask?.(() => {}, { priority: 'user-blocking' }) ?? nextTask();
+export const endOfTask = () => tasks?.postTask?.(() => {}, { priority: 'user-blocking' }) ?? nextTask();
 
-export const nextFrame = () =>
-  Promise.race([new Promise(resolve => requestAnimationFrame(resolve)).then(nextTask), sleep(100)]);
+export const nextFrame = () => Promise.race([new Promise(realFrame).then(nextTask), sleep(100)]);
 
 let unpainted = null;
 export const noteInput = () => void (unpainted = performance.now());

@@ -2,7 +2,7 @@
 import { closest, forget } from './dom.js';
 import { controlOf, isChecked, isTickable } from './controls.js';
 import { noteBeforeTyping } from './anchoring.js';
-import { stateOfPage, unwatchAftermath, watchAftermath } from './effects.js';
+import { stateOfPage, watchAftermath } from './effects.js';
 import { guard } from './guard.js';
 import { ours } from './listeners.js';
 import { pageText } from './locate.js';
@@ -17,7 +17,6 @@ let watching = null;
 export function stopWatching() {
   watching?.abort();
   watching = null;
-  unwatchAftermath();
 }
 
 /** The key that an event presses, in Playwright's spelling, or "" if it only edits a field's text. */

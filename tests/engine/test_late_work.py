@@ -1,0 +1,151 @@
+"""Rule 10: a replay does not run ahead of the work that an action has put off."""
+
+import pytest
+
+from tests.support.late import NAME, NOTE, SAVE_BOTH, TOTAL, doing, late, script, sent
+from tests.support.markup import button, page_of
+from trajcache import CacheMiss
+
+SAVE_HELD = button("Save", "send(held)")
+HOLDING = """let held = 'stale', timer;
+const take = () => held = q.value;
+const debounce = () => { clearTimeout(timer); timer = setTimeout(take, 100) };
+const post = work => { const c = new MessageChannel(); c.port1.onmessage = work; c.port2.postMessage(0) };"""
+HANDING_OVER = {
+    "a debounce": "debounce()",
+    "an interval": "timer = setInterval(() => { clearInterval(timer); take() }, 100)",
+    "two timers": "setTimeout(debounce)",
+    "a frame": "requestAnimationFrame(debounce)",
+    "idle time": "requestIdleCallback(take)",
+    "a request": "fetch('/valid').then(debounce)",
+}
+
+
+def holding(code, control=NAME, *more):
+    return page_of(control, *more, SAVE_HELD, script(HOLDING + code))
+
+
+@pytest.mark.parametrize("how", HANDING_OVER.values(), ids=HANDING_OVER)
+def test_an_entry_that_now_reaches_the_app_later_is_waited_for_though_nothing_shows_it(bench, how):
+    bench.site.pages["/valid"] = late("ok", 0.05)
+    page, before = holding(f"q.oninput = () => {{ {how} }}"), holding("q.oninput = take")
+    assert sent(bench, page, "Name={v}", "Save", taught_on=before) == ["stew"]
+
+
+def test_so_is_a_choice_in_a_select(bench):
+    select = "<label>Name <select id=q><option><option>soup<option>stew</select></label>"
+    assert sent(bench, holding("q.onchange = debounce", select), "Name={v}", "Save") == ["stew"]
+
+
+def test_so_is_a_debounce_that_a_frameworks_effect_sets_after_the_handlers(bench):
+    page = holding("q.oninput = () => post(debounce)")
+    assert sent(bench, page, "Name={v}", "Save") == ["stew"]
+
+
+def test_so_is_what_a_field_does_when_it_is_left(bench):
+    page = holding("q.onchange = debounce", NAME, NOTE)
+    assert sent(bench, page, "Name={v}", "Note={v}", "Save") == ["stew"]
+
+
+def test_so_is_a_click(bench):
+    page = holding("", NAME, button("Keep", "debounce()"))
+    assert sent(bench, page, "Name={v}", "Keep", "Save") == ["stew"]
+
+
+def test_so_is_the_page_around_an_editor_in_a_frame(bench):
+    def fill(task):
+        task.fill(task.page.frame_locator("#f").get_by_label("Name"), task.values["v"])
+
+    bench.site.pages["/editor"] = NAME
+    code = "let q; f.onload = () => (q = f.contentWindow.q).addEventListener('input', debounce)"
+    assert sent(bench, holding(code, "<iframe id=f src=/editor></iframe>"), fill, "Save") == [
+        "stew"
+    ]
+
+
+def test_the_last_keys_timer_is_waited_for_when_the_same_one_fired_for_an_earlier_key(bench):
+    page = holding("""q.onkeyup = () => {}; q.oninput = () => {
+        const value = q.value;
+        setTimeout(() => held = value, 60);
+        for (const end = Date.now() + (value.length < 4) * 70; Date.now() < end;); }""")
+    assert sent(bench, page, "Name={v}", "Save") == ["stew"]
+
+
+FILLING_IN = {"a timer": "setTimeout(ready, 150)", "its fade": "d.ontransitionend = ready"}
+
+
+@pytest.mark.parametrize("when", FILLING_IN.values(), ids=FILLING_IN)
+def test_a_dialog_that_fills_in_its_form_once_shown_is_waited_for(bench, when):
+    page = page_of(
+        "<style>dialog { opacity: .1; transition: opacity .2s }</style>",
+        button("Edit", f"d.showModal(); d.offsetTop; d.style.opacity = 1; {when}"),
+        f"<dialog id=d><h2>Contact</h2>{NAME}{NOTE}{SAVE_BOTH}</dialog>",
+        script("const ready = () => { q.value = 'old'; n.value = 'kept' }"),
+    )
+    assert sent(bench, page, "Edit", "Name={v}", "Save") == ["stew|kept"]
+
+
+def test_a_pane_that_is_fading_out_is_not_typed_into_again(bench):
+    page = page_of(
+        f"<div id=one><h2>Billing</h2>{NAME}",
+        button("Next", "one.animate({opacity: 0}, 200).finished.then(swap)"),
+        f"</div><div id=two hidden><h2>Delivery</h2>{NOTE.replace('Note', 'Name')}{SAVE_BOTH}</div>",
+        script("const swap = () => { one.hidden = true; two.hidden = false }"),
+    )
+    moves = ("Name=Ann", "Next", "Name={v}", "Save")
+    assert sent(bench, page, *moves, step="Enter Ann and then {v}") == ["Ann|stew"]
+
+
+def test_a_figure_that_counts_up_is_read_at_its_end(bench):
+    count = """const began = performance.now(); (function draw() {
+        const part = Math.min((performance.now() - began) / 200, 1);
+        out.textContent = '$' + Math.round(10 + 10 * part);
+        if (part < 1) requestAnimationFrame(draw) })()"""
+
+    def agent(task):
+        task.read(task.page.locator("#out")) if task.kind == "capture" else doing("Add")(task)
+
+    for each in (agent, None):
+        bench.show(
+            page_of(button("Add", "count()"), TOTAL, script(f"function count() {{ {count} }}"))
+        )
+        with bench.agent(each) as flow:
+            flow.do("Add one")
+            assert flow.capture("the total") == "$20"
+
+
+ERRORS = {
+    "a frame after the answer": "send('x').then(() => requestAnimationFrame(show))",
+    "a moment after the answer": "send('x').then(() => setTimeout(show, 30))",
+    "for a moment": "send('x'); show(); setTimeout(() => e.remove(), 1500)",
+}
+
+
+@pytest.mark.parametrize("how", ERRORS.values(), ids=ERRORS)
+def test_an_error_that_shows_late_or_briefly_fails_the_step(bench, how):
+    def page(code):
+        show = script("const show = () => e.textContent = 'Could not save'")
+        return page_of(button("Save", code), "<p role=alert id=e></p>", show)
+
+    bench.run(page("send('x')"), "Save it", doing("Save"))
+    with pytest.raises(CacheMiss, match="Could not save"):
+        bench.run(page(how), "Save it")
+
+
+def test_a_reply_on_a_socket_is_waited_for(bench):
+    def answer(socket):
+        socket.on_message(lambda text: bench.page.wait_for_timeout(80) or socket.send(text))
+
+    bench.page.route_web_socket("**/live", answer)
+    page = page_of(
+        f"<h1 id=h>Ticket 1</h1>{button('Next', 'next()')}{NAME}",
+        button("Save", "send(h.textContent + '|' + q.value)"),
+        script("""const live = new WebSocket('/live'), next = () => live.send('Ticket 2');
+        live.onmessage = message => h.textContent = message.data"""),
+    )
+    assert sent(bench, page, "Next", "Name={v}", "Save") == ["Ticket 2|stew"]
+
+
+def test_timers_that_never_end_do_not_stop_a_replay(bench):
+    tick = "q.oninput = function tick() { setTimeout(tick, 20 + Math.random() * 20); take() }"
+    assert sent(bench, holding(tick), "Name={v}", "Save") == ["stew"]
