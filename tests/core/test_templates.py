@@ -71,3 +71,12 @@ def test_a_path_fits_its_own_pattern_and_a_longer_one_does_not(segments):
     rendered = templates.pattern(path_pattern(url), {})
     assert path_fits(rendered, f"{url}?utm_source=x")
     assert not path_fits(rendered, f"{url}/more")
+
+
+@pytest.mark.parametrize(
+    ("recorded", "now", "fits"),
+    [("issue5", "issue81", True), ("issue5", "user5", False), ("form1", "form2", False)],
+)
+def test_a_digit_after_a_word_is_an_id_only_if_the_word_is_for_a_record(recorded, now, fits):
+    rendered = templates.pattern(path_pattern(f"https://app.test/{recorded}"), {})
+    assert path_fits(rendered, f"https://app.test/{now}") is fits

@@ -13,6 +13,10 @@ from trajcache.core.templates import ANY_NUMBER, ANY_TEXT, escape
 
 _ID = re.compile(r"\d|^[0-9a-f]{8,}$|^(?=.*[a-z][A-Z].*[a-z][A-Z])[\w-]{10,}$|@")
 _VERSION = re.compile(r"v\d{1,2}|(page|step)-?\d{1,2}(\.html)?|[a-z]+\d(\.html)?|oauth2|2fa")
+_RECORD = re.compile(
+    r"(issue|bug|ticket|task|case|user|customer|order|invoice|item|product|record|post|msg|file|id)\d"
+)
+"""A word and one digit name a page, as in /form2, unless the word is for a kind of record."""
 
 
 def origin_of(url: str) -> str | None:
@@ -71,6 +75,8 @@ def path_pattern(url: str, data: Iterable[str] = (), kept: Mapping[str, str] | N
     def opened(segment: str) -> str:
         if kept and segment in kept:
             return kept[segment]
+        if record := _RECORD.fullmatch(segment):
+            return f"{record[1]}{{#}}"
         is_id = _ID.search(segment) and not _VERSION.fullmatch(segment)
         return (
             "{#}" if segment.isdigit() else "{*}" if is_id or is_data(segment) else escape(segment)
@@ -83,7 +89,10 @@ def path_fits(rendered: str, url: str) -> bool:
     """Whether a URL's path fits a rendered pattern, segment by segment."""
     wanted = [segment for segment in rendered.split("/") if segment]
     found = _segments(url)
-    return len(wanted) == len(found) and all(
-        ANY_TEXT in want or want == have or (want == ANY_NUMBER and bool(_ID.search(have)))
-        for want, have in zip(wanted, found, strict=True)
-    )
+    return len(wanted) == len(found) and all(map(_segment_fits, wanted, found))
+
+
+def _segment_fits(want: str, have: str) -> bool:
+    if want == ANY_NUMBER:
+        return bool(_ID.search(have))
+    return ANY_TEXT in want or want in (have, re.sub(r"\d+$", ANY_NUMBER, have))
