@@ -3,6 +3,7 @@
 from datetime import date
 from urllib.parse import quote, quote_plus
 
+import pytest
 from hypothesis import assume, given
 from hypothesis import strategies as st
 

@@ -35,11 +35,16 @@ def test_a_check_does_not_pass_on_a_placeholder_after_the_hosts_goto_within_a_fl
             flow.check("The total is $10")
 
 
-def test_a_request_that_such_a_page_leaves_open_is_learned(bench):
-    bench.site.pages["/updates"] = late("", 30)
-    page = page_of(button("Save"), script("fetch('/updates')"))
-    bench.run(page, "Save it", doing("Save"))
-    assert bench.trajectories[0].actions[0].outcome.streams == ("/updates",)
+def test_such_a_pages_long_poll_is_learned_and_an_actions_read_of_its_path_still_counts(bench):
+    bench.site.pages["/data"] = lambda request: late("2", float(request.query["wait"]))(request)
+    page = page_of(
+        button("Next", "next()"),
+        button("Save", "send(shown)"),
+        script("""let shown = 1; (async () => { for (;;) await (await fetch('/data?wait=1')).text() })();
+        const next = () => fetch('/data?wait=0.1&now').then(r => r.text()).then(t => shown = t)"""),
+    )
+    assert sent(bench, page, "Next", "Save", step="Save the next one") == ["2"]
+    assert bench.trajectories[0].actions[0].pre_check_snapshot.streams == ("/data",)
 
 
 def test_a_new_page_that_fetches_on_a_timer_is_waited_for(bench):

@@ -17,6 +17,7 @@ HANDING_OVER = {
     "two timers": "setTimeout(debounce)",
     "a frame": "requestAnimationFrame(debounce)",
     "idle time": "requestIdleCallback(take)",
+    "a file": "const r = new FileReader(); r.onload = take; r.readAsText(new Blob(['x'.repeat(5e6)]))",
     "a request": "fetch('/valid').then(debounce)",
 }
 
@@ -94,6 +95,11 @@ def test_a_pane_that_is_fading_out_is_not_typed_into_again(bench):
     )
     moves = ("Name=Ann", "Next", "Name={v}", "Save")
     assert sent(bench, page, *moves, step="Enter Ann and then {v}") == ["Ann|stew"]
+
+
+def test_a_toast_that_will_fade_out_later_is_used_at_once(bench):
+    toast = "<style>@keyframes out { to { opacity: 0 } }</style><div style='animation: out 1s 60s'>"
+    assert sent(bench, page_of(toast, button("Undo"), "</div>"), "Undo", step="Undo") == ["Undo"]
 
 
 def test_a_figure_that_counts_up_is_read_at_its_end(bench):

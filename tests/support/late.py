@@ -44,6 +44,7 @@ def doing(*moves):
 
 def sent(bench, page, *moves, taught_on=None, step="Do it for {v}"):
     """What the app receives from a replay with "stew", of a step that was taught with "soup"."""
-    bench.run(taught_on or page, step, doing(*moves), v="soup")
-    bench.run(page, step, v="stew")
+    first, second = ({"v": v} if "{v}" in step else {} for v in ("soup", "stew"))
+    bench.run(taught_on or page, step, doing(*moves), **first)
+    bench.run(page, step, **second)
     return bench.received

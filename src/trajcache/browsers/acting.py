@@ -15,6 +15,8 @@ from trajcache.core.browser import Command
 from trajcache.core.errors import ActionError, BrowserError, NotDelivered, first_line
 
 _CONFIRM_MS = 200
+_SLOWEST_INPUT = 5.0
+"""Seconds for input to arrive, however short the timeout. Once sent it cannot be taken back."""
 _READ_BACK = 0.5
 """Seconds that a control may take to show what was put in it, when nothing is on its way."""
 
@@ -38,6 +40,7 @@ class Acting:
         self._page = tabs.live()
         self._command = command
         self._handle = handle
+        self._patience = max(command.timeout, _SLOWEST_INPUT)
         self._text = command.text or ""
         self._about: dict[str, Any] = {
             "handle": handle.reference,
@@ -90,7 +93,7 @@ class Acting:
     async def _call(self, op: str, **arguments: Any) -> dict[str, Any] | None:
         """An operation's result, or None if the page has moved on."""
         try:
-            limit = self._command.timeout + 1
+            limit = self._patience + 1
             answer = await self._tabs.script.call(self._handle.frame, op, limit=limit, **arguments)
         except DocumentReplaced:
             return None
@@ -154,7 +157,7 @@ class Acting:
         ahead = not whole and about["verb"] in ("click", "set_checked", "fill", "press")
         waiting = {"wait": _CONFIRM_MS, "console": about["verb"] == "set_checked", **about}
         question = [script.start(frame, "confirm", **waiting)] if ahead else []
-        patience = self._command.timeout + len(self._text) / 20
+        patience = self._patience + len(self._text) / 20
         *replies, sent = await self._tabs.wire.together(*question, send(), seconds=patience)
         if isinstance(sent, PlaywrightError) and not self._page.is_closed():
             if "crash" not in str(sent):

@@ -10,12 +10,12 @@ from typing import Any
 from attrs import define, evolve, frozen
 
 from trajcache.browsers.frames import placement
-from trajcache.browsers.opening import adopt_earlier_requests, wait_for_its_data
+from trajcache.browsers.opening import Opening, adopt_earlier_requests
 from trajcache.browsers.script import Answer, DocumentReplaced
 from trajcache.browsers.tabs import Tabs
 from trajcache.browsers.wire import result_of
 from trajcache.core import templates
-from trajcache.core.actions import LOOKING, Target
+from trajcache.core.actions import LOOKING, Snapshot, Target
 from trajcache.core.addresses import path_fits, path_of
 from trajcache.core.browser import Command, Found, NotFound, Search, Wanted
 from trajcache.core.comparison import Element
@@ -133,11 +133,12 @@ class Locating:
         self._search = search
         self._wants = [want_of(wanted, search.values) for wanted in search.wanted]
         self._paths = [w.path and templates.pattern(w.path, search.values) for w in search.wanted]
-        self._streams = [
+        streams = [
             templates.pattern(path, search.values)
             for wanted in search.wanted
-            for path in wanted.action.outcome.streams
+            for path in (wanted.action.pre_check_snapshot or Snapshot()).streams
         ]
+        self._opening = Opening(tabs, streams)
         self._began = time.monotonic()
         self._hovered = 0.0
         self._looks = 0
@@ -154,6 +155,7 @@ class Locating:
             page = self._tabs.live()
             if found := await self._read(page, page.main_frame, [0], ahead.answer):
                 return found
+        await self._let_it_open()
         quiet = any(map(_rests_on_everything, search.wanted))
         while quiet and traffic.awaited(any_cause=True) and self._elapsed < search.timeout:
             await self._tabs.wire.wait(_SLICE)
@@ -173,8 +175,8 @@ class Locating:
                 loading = quiet and not last and traffic.awaited(any_cause=True)
                 if loading:
                     await self._tabs.wire.wait(_SLICE)
-                elif (outcome.held or last) and not traffic.opening(self._streams):
-                    return outcome
+                elif (outcome.held or last) and not self._opening.goes_on():
+                    return evolve(outcome, streams=traffic.long_polls())
             elif self._scrolling and self._elapsed < search.timeout * 3:
                 continue
             elif last or self._hopeless or self._stops_early(outcome):
@@ -183,7 +185,7 @@ class Locating:
     async def _let_it_open(self) -> None:
         """The time that this takes is not the search's own."""
         began = time.monotonic()
-        await wait_for_its_data(self._tabs, self._streams)
+        await self._opening.end()
         self._began += time.monotonic() - began
 
     def _stops_early(self, outcome: NotFound) -> bool:

@@ -5,14 +5,18 @@ Until it has come, a form may be about to be filled in, and a figure may be a pl
 
 from __future__ import annotations
 
+import time
+from collections.abc import Sequence
 from contextlib import suppress
 from itertools import takewhile
 from typing import Any
 
 from trajcache.browsers.script import DocumentReplaced
 from trajcache.browsers.tabs import Tabs
+from trajcache.browsers.traffic import OPEN_FOR
 from trajcache.browsers.wire import PlaywrightError, result_of
 
+_LONGEST = OPEN_FOR + 1
 _FAILURE_SHOWS = 0.05
 """Seconds in which Playwright says that a request with no answer has failed."""
 
@@ -20,6 +24,7 @@ _FAILURE_SHOWS = 0.05
 async def adopt_earlier_requests(tabs: Tabs) -> None:
     """Follow the unanswered requests that the document made before anyone listened."""
     page = tabs.live()
+    tabs.traffic.has_heard_all = True
 
     def is_of_this_document(request: Any) -> bool:
         return not (request.is_navigation_request() and request.frame is page.main_frame)
@@ -34,10 +39,29 @@ async def adopt_earlier_requests(tabs: Tabs) -> None:
                 tabs.traffic.forget(request)
 
 
-async def wait_for_its_data(tabs: Tabs, streams: list[str]) -> None:
-    """``streams`` are patterns of paths that are known to stay open."""
-    while tabs.traffic.opening(streams):
-        await tabs.wire.wait(0.1)
-        if not tabs.traffic.opening(streams):
-            with suppress(DocumentReplaced):
-                await tabs.script.call(tabs.live().main_frame, "state", until="frame")
+class Opening:
+    """One wait for that data. ``streams`` are patterns of paths that are known to stay open."""
+
+    def __init__(self, tabs: Tabs, streams: Sequence[str] = ()) -> None:
+        self._tabs = tabs
+        self._streams = streams
+        self._deadline = time.monotonic() + _LONGEST
+
+    def goes_on(self) -> bool:
+        return self._tabs.traffic.opening(self._streams) and time.monotonic() < self._deadline
+
+    async def end(self) -> None:
+        """Return when the data has come and has been drawn."""
+        tabs = self._tabs
+        while self.goes_on():
+            await tabs.wire.wait(0.1)
+            if not self.goes_on():
+                with suppress(DocumentReplaced):
+                    await tabs.script.call(tabs.live().main_frame, "state", until="frame")
+
+
+async def let_it_open(tabs: Tabs) -> None:
+    """An agent is shown the page that a replay will act on."""
+    if not tabs.traffic.has_heard_all:
+        await adopt_earlier_requests(tabs)
+    await Opening(tabs).end()

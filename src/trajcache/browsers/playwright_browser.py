@@ -11,6 +11,7 @@ from trajcache.browsers.acting import Acting
 from trajcache.browsers.camera import Camera
 from trajcache.browsers.frames import placement
 from trajcache.browsers.locating import Locating, rendered, timer_rounds
+from trajcache.browsers.opening import let_it_open
 from trajcache.browsers.script import DocumentReplaced, gone
 from trajcache.browsers.settling import Settling
 from trajcache.browsers.surveying import Surveyor
@@ -56,6 +57,7 @@ class PlaywrightBrowser:
         return str(self._tabs.live().url)
 
     async def observe(self, find: str | None = None, terms: tuple[str, ...] = ()) -> Observation:
+        await let_it_open(self._tabs)
         page, script = self._tabs.live(), self._tabs.script
         top = await script.call_steadily(page.main_frame, "outline", terms=terms, find=find)
         self._surveyor.frames = []
@@ -197,6 +199,7 @@ class PlaywrightBrowser:
         self, pointer: Any, verb: Verb, terms: Terms, condition: Condition | None, timeout: float
     ) -> Survey:
         await self.rest()
+        await let_it_open(self._tabs)
         return await self._surveyor.survey(pointer, verb, terms, condition, timeout)
 
     async def source_of(self, text: str, into: Survey, terms: Terms) -> Survey | None:

@@ -51,7 +51,6 @@ class Settling:
         self._began = time.monotonic()
         self._last_look = not command.timers
         tabs.begin(command.native_dialog)
-        self._overdue = tabs.traffic.overdue()
         tabs.traffic.begin(command.streams, 0 if command.learn else command.timeout)
         tabs.traffic.typing = command.verb in ("fill", "type")
         # The next command starts new lists, so these stay this one's.
@@ -94,7 +93,7 @@ class Settling:
             before=_state(self.before, self._url),
             after=_state(after, after.get("url", page.url) if in_top_frame else page.url),
             writes=writes,
-            streams=left_open(self._caused + self._overdue),
+            streams=left_open(self._caused),
             native_dialogs=tuple(
                 evolve(d, accepted=accepted)
                 if d.by_host or (d.type == "confirm" and confirmed is not None)
@@ -149,6 +148,7 @@ class Settling:
             return True
         if self.after["timers"] and self._timed < _TIMERS[timer_rounds(self._command)]:
             count, url, began = len(traffic.caused), self.after["url"], self._elapsed
+            traffic.lingering = not self._command.timers
             await self._look(until="timers", wait=250)
             self._timed += self._elapsed - began
             moved = self.after is None or self.after["leaving"] or self.after["url"] != url

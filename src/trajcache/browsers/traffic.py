@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 import time
 from collections import deque
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any
 from urllib.parse import urlsplit
 
@@ -30,12 +30,13 @@ _QUERY = re.compile(rb'"query"\s*:\s*"(\s|\\n)*(query\b|\{)')
 OPEN_FOR = 5.0
 """Seconds after which a read that has not finished counts as a stream."""
 _OPENING = 2.0
-"""Seconds for which a page that the host opened may start reading its data, and for each read."""
+"""Seconds for which a page that the host opened may start to read its data."""
 _ASKS = re.compile(r"\b(search|query|queries|graphql|rpc)\b", re.I)
 _CREDENTIALS = {"authorization", "apikey", "x-api-key"}
 _REDIRECTS = (301, 302, 303, 307, 308)
 _BODY_FOR = 1.0
 _SLOWEST_POLL = 5.0
+_LONG_POLL = 0.9
 
 
 @define(eq=False)
@@ -65,7 +66,7 @@ class Exchange:
     def is_awaited(self, now: float) -> bool:
         if self.done or self.background:
             return False
-        if self.navigates or (self.writes and self.answered is None):
+        if self.navigates or (self.writes and self.answered is None and not self.opening):
             return True
         return now < (self.answered + _BODY_FOR if self.answered else self.started + self.patience)
 
@@ -106,6 +107,8 @@ class Traffic:
 
     def __init__(self, wake: Callable[[], None], page_url: Callable[[], str]) -> None:
         self.hot = False
+        self.lingering = False
+        """Whether the action is waited for longer than its recording showed a need to."""
         self.typing = False
         self.autosaves = False
         self.written = 0.0
@@ -117,6 +120,7 @@ class Traffic:
         self._acting = False
         self._patience = OPEN_FOR
         self._opened = -_OPENING
+        self._slow_to_open: set[str] = set()
         self._streams: deque[str] = deque(maxlen=50)
         self._open: dict[Any, Exchange] = {}
         self._uncaused: dict[str, deque[float]] = {}
@@ -134,11 +138,14 @@ class Traffic:
         Its other reads get ``patience`` seconds, or the usual time if that is longer.
         """
         self._patience, self._opened = max(patience, OPEN_FOR), -_OPENING
+        self._slow_to_open.clear()
         for exchange in self._open.values():
+            exchange.background |= exchange.opening and not exchange.answered
             exchange.opening = False
         self.caused = []
         self._streams += [path for path in streams if path not in self._streams]
         self._acting = self.hot = True
+        self.lingering = False
 
     def end(self) -> None:
         self._acting = self.hot = False
@@ -155,22 +162,24 @@ class Traffic:
         young = (each for each in self._open.values() if now < each.started + OPEN_FOR)
         return [each for each in young if each.is_awaited(now)]
 
-    def opening(self, streams: list[str]) -> list[Exchange]:
-        """The requests with which a page that the host opened is still reading its data."""
-        now = time.monotonic()
-        return [
-            each
-            for each in self._open.values()
-            if each.opening
-            and now < each.started + _OPENING
-            and each.is_awaited(now)
-            and not any(path_fits(path, each.url) for path in streams)
-        ]
+    def opening(self, streams: Sequence[str]) -> bool:
+        """Whether a page that the host opened is still reading its data.
 
-    def overdue(self) -> list[Exchange]:
-        """Those that were waited for in vain."""
-        now = time.monotonic()
-        return [e for e in self._open.values() if e.opening and now >= e.started + _OPENING]
+        ``streams`` are patterns of paths that it is known to leave open.
+        """
+        reads = [each for each in self._open.values() if each.opening]
+        for each in reads:
+            each.background |= any(path_fits(path, each.url) for path in streams)
+        return any(each.is_awaited(time.monotonic()) for each in reads)
+
+    def long_polls(self) -> tuple[str, ...]:
+        """The URLs of that page's requests that did not end, or were slow and made again."""
+        return tuple(
+            each.url
+            for each in self._open.values()
+            if (each.opening and not (each.background or each.answered))
+            or (each.background and each.key in self._slow_to_open)
+        )
 
     def adopt(self, request: Any) -> bool:
         """Take in a request that began before we listened. Says whether it is one to follow."""
@@ -244,15 +253,16 @@ class Traffic:
         background = may_poll and (
             (self._is_poll(key, now) and not (writes and self.hot and key not in self._ended))
             or repeated
-            or any(path_fits(path, url) for path in self._streams if not writes)
         )
+        if not (navigates or writes):
+            background |= any(path_fits(path, url) for path in self._streams)
         exchange = Exchange(method, url, key, writes, frame, now, navigates, background)
         # A new document may begin to read a body before our script is there to see it.
         exchange.fetched = kind == "fetch" and not any(each.navigates for each in self.caused)
-        exchange.stray = may_poll and not (self.hot or self.autosaves)
+        exchange.stray = may_poll and not ((self.hot and not self.lingering) or self.autosaves)
         exchange.opening = not navigates and now < self._opened + _OPENING
         exchange.is_late_script = kind == "script" and not any(e.navigates for e in self.caused)
-        exchange.patience = self._patience if self.hot and ours else OPEN_FOR
+        exchange.patience = self._patience if self.hot and ours and may_poll else OPEN_FOR
         self._open[request] = exchange
         if writes and not navigates and not background:
             unprompted = not self._acting or any(each.navigates for each in self.caused)
@@ -288,11 +298,14 @@ class Traffic:
         if (exchange := self._open.pop(request, None)) is None:
             return
         exchange.done = True
+        is_slow = time.monotonic() > exchange.started + _LONG_POLL
+        if exchange.opening and is_slow:
+            self._slow_to_open.add(exchange.key)
         if exchange.writes and not exchange.background:
             self.written = time.monotonic()
         if exchange in self.caused:
             self.hot = self._acting
-        elif not exchange.writes:
+        elif not exchange.writes or is_slow:
             if len(self._ended) > 500:
                 self._ended.clear()
             self._ended[exchange.key] = time.monotonic()

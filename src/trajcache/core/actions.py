@@ -159,7 +159,10 @@ class NativeDialog:
 
 @frozen
 class Snapshot:
-    """The screen just before an action. In a playbook, ``url`` is a path pattern with no host."""
+    """The screen just before an action. In a playbook, ``url`` is a path pattern with no host.
+
+    ``streams`` are the paths of requests that a newly opened page leaves open, such as long polls.
+    """
 
     url: str = ""
     title: str = ""
@@ -167,6 +170,7 @@ class Snapshot:
     last_agent_thought: str = ""
     coordinates: Point | None = None
     custom_cache_detection_instructions: str | None = None
+    streams: tuple[str, ...] = ()
 
 
 @frozen

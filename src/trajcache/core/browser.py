@@ -65,7 +65,8 @@ class Found:
     """The target of ``wanted[index]``. ``handle`` is the backend's own, and comes back to it.
 
     A backend with no elements gives the recorded point, and a detector says where that is now.
-    The other fields say how the element and its surroundings read, for pins and checks.
+    The other fields say how the element and its surroundings read, for pins and checks, and
+    ``streams`` which requests of a newly opened page were waited for in vain.
     """
 
     index: int = 0
@@ -80,6 +81,7 @@ class Found:
     page_text: str = ""
     text: str = ""
     held: bool = True
+    streams: tuple[str, ...] = ()
 
 
 @frozen

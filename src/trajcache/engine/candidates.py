@@ -91,7 +91,10 @@ def _with_paths_opened(actions: Sequence[Action], used: set[str]) -> list[Action
         return evolve(
             action,
             outcome=outcome,
-            pre_check_snapshot=snapshot and evolve(snapshot, url=opened(snapshot.url)),
+            pre_check_snapshot=snapshot
+            and evolve(
+                snapshot, url=opened(snapshot.url), streams=tuple(map(opened, snapshot.streams))
+            ),
         )
 
     return list(map(with_paths, actions))

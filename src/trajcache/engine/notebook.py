@@ -135,6 +135,9 @@ class Notebook:
             screenshot=picture if context.settings.pictures else None,
             last_agent_thought=self._sources.of_free_text(move.thought),
             coordinates=found.point if found else None,
+            streams=tuple(
+                dict.fromkeys(map(self._sources.of_path, found.streams if found else ()))
+            ),
         )
         action = evolve(action, pre_check_snapshot=snapshot)
         if not keep:

@@ -9,6 +9,7 @@ import { BUTTON, CONTROL, INPUT, textOf } from './text.js';
 import { quoted } from './words.js';
 
 const MOVES = /^(transform|translate|scale|rotate|left|right|top|bottom|inset|margin|width|height|max)/;
+const LONGEST_FADE = 700;
 
 function isMoving(el) {
   const path = new Set(lineage(el));
@@ -25,10 +26,12 @@ function isMoving(el) {
     // A button that grows under the pointer stays where it is.
     const moves = name => MOVES.test(name) && !(target === el && el.matches(':hover,:active,:focus'));
     const frames = /** @type {KeyframeEffect} */ (effect).getKeyframes();
+    const { endTime, localTime } = effect.getComputedTiming();
     // What fades out is about to go, and a dialog may fill in its form once it has faded in.
     const fades =
       target !== el &&
       frames.some(frame => 'opacity' in frame) &&
+      Number(endTime) - Number(localTime) < LONGEST_FADE &&
       (Number(frames.at(-1).opacity) === 0 || (!!dialogOf(el) && holds(target, dialogOf(el))));
     return fades || frames.some(frame => Object.keys(frame).some(moves));
   });

@@ -1,4 +1,4 @@
-// Rule 10: the work that an action puts off with a timer, a frame or a message on a socket.
+// Rule 10: the work that an action puts off with a timer, a frame, a file's reading or a socket's reply.
 import { ours } from './listeners.js';
 import { sleep } from './waiting.js';
 
@@ -7,6 +7,7 @@ const HANDOVER = 500;
 const HANDOVER_IN_ALL = 600;
 const LONGEST_TIMER = 1500;
 const LONGEST_REPLY = 2000;
+const OVERDUE = 200;
 const FRAME = 16;
 const MOST_KINDS = 20;
 const MOST_CLOCKS = 200;
@@ -34,7 +35,7 @@ const newWatch = rounds => ({
   ran: new Set(),
   fruitful: new Set(),
   periodic: new Set(),
-  indirect: new Map(),
+  sequels: new Set(),
   firedAt: 0,
   last: '',
   wasAnswered: false,
@@ -48,8 +49,12 @@ let timers = null;
 /** The code of timers that were set again once they had fired: clocks and polls. */
 const clocks = new Set();
 
-/** While a timer that an input's handler set is running, the time by which those that it sets must be due. */
-let chainEnd = 0;
+/**
+ * Why the timer that is running was followed. Those that it sets are its chain if they are due by `end`.
+ * @type {{by: string, end: number} | null}
+ */
+let running = null;
+const UNCAUSED = { by: '', end: 0 };
 
 const onInput = ours(event => {
   if (!timers) return;
@@ -66,43 +71,51 @@ const onInput = ours(event => {
 /** Why a timer that is being set is a consequence of the action, or null. It counts up to `end`. */
 function reasonToFollow(watch, key, code, delay, isTimeout) {
   const now = performance.now();
-  const end = chainEnd || (watch.events.some(event => event.eventPhase) ? now + HANDOVER_IN_ALL : 0);
+  const end = running?.end || (watch.events.some(event => event.eventPhase) ? now + HANDOVER_IN_ALL : 0);
   if (delay <= HANDOVER && now + delay <= end) return { by: 'input', end };
   if (watch.fired.has(key)) watch.periodic.add(key);
   if (watch.ran.has(code) && clocks.size < MOST_CLOCKS) clocks.add(code);
   if (watch.fired.size > MOST_KINDS) return null;
-  if (delay <= HANDOVER && watch.hasBegun && !end && !clocks.has(code)) return { by: 'sequel', end: 0 };
+  const isSequel = watch.hasBegun && !end && running !== UNCAUSED && !clocks.has(code);
+  if (delay <= HANDOVER && isSequel) return { by: 'sequel', end: 0 };
   const isRecorded = isTimeout && delay <= watch.longest && (watch.fired.get(key) ?? 0) < watch.rounds;
   return isRecorded ? { by: 'recording', end: 0 } : null;
+}
+
+function noteFiring(watch, reason, key, code, delay) {
+  watch.fired.set(key, (watch.fired.get(key) ?? 0) + 1);
+  watch.ran.add(code);
+  if (reason.by === 'sequel' && delay > FRAME) watch.sequels.add(code);
+  Object.assign(watch, { firedAt: performance.now(), last: key });
 }
 
 const following =
   (set, name) =>
   (callback, ...rest) => {
+    if (typeof callback !== 'function') return set.call(window, callback, ...rest);
     const [watch, way] = [timers, WAYS[name]];
     const delay = way.takes ?? (Number(rest[0]) || 0);
-    if (!watch || typeof callback !== 'function' || delay > LONGEST_TIMER)
-      return set.call(window, callback, ...rest);
-    const code = String(callback).slice(0, 200);
+    const code = watch && delay <= LONGEST_TIMER ? String(callback).slice(0, 200) : '';
     const key = `${delay}:${code}`;
-    const reason = reasonToFollow(watch, key, code, delay, name === 'setTimeout');
-    if (!reason) return set.call(window, callback, ...rest);
+    const reason = code && reasonToFollow(watch, key, code, delay, name === 'setTimeout');
+    const forget = () => watch.pending.delete(way.cancel + id);
     const run = function (...args) {
-      if (!watch.pending.has(way.cancel + id)) return callback.apply(this, args);
-      if (!way.repeats || performance.now() + delay > reason.end) watch.pending.delete(way.cancel + id);
-      watch.fired.set(key, (watch.fired.get(key) ?? 0) + 1);
-      watch.ran.add(code);
-      if (reason.by === 'sequel' && delay > FRAME) watch.indirect.set(key, code);
-      Object.assign(watch, { firedAt: performance.now(), last: key });
-      chainEnd = reason.end;
+      const isFollowed = reason && watch.pending.has(way.cancel + id);
+      running = isFollowed && watch.pending === timers?.pending ? reason : UNCAUSED;
+      if (isFollowed) noteFiring(watch, reason, key, code, delay);
+      if (isFollowed && (!way.repeats || performance.now() + delay > reason.end)) forget();
       try {
         return callback.apply(this, args);
       } finally {
-        chainEnd = 0;
+        running = null;
       }
     };
     const id = set.call(window, run, ...rest);
-    watch.pending.add(way.cancel + id);
+    if (reason) {
+      watch.pending.add(way.cancel + id);
+      // It never fires if the host has stopped the clock, or the page cancels it out of our sight.
+      sleep((way.repeats ? HANDOVER_IN_ALL : delay) + OVERDUE).then(forget);
+    }
     return id;
   };
 
@@ -125,6 +138,14 @@ const awaitingTheReply = send =>
     });
   };
 
+const awaitingTheFile = read =>
+  function (...args) {
+    const pending = timers?.pending;
+    read.apply(this, args);
+    pending?.add(this);
+    this.addEventListener('loadend', () => pending?.delete(this), { once: true });
+  };
+
 function replace(owner, name, wrap, signal) {
   const original = owner[name];
   if (!original) return;
@@ -137,6 +158,8 @@ export function wrapTimers(signal) {
   for (const name in WAYS) replace(window, name, set => following(set, name), signal);
   for (const name of ['clearTimeout', 'clearInterval', 'cancelAnimationFrame', 'cancelIdleCallback'])
     replace(window, name, clear => forgetting(clear, name.replace('Interval', 'Timeout')), signal);
+  for (const form of ['Text', 'DataURL', 'ArrayBuffer'])
+    replace(FileReader.prototype, `readAs${form}`, awaitingTheFile, signal);
   replace(WebSocket.prototype, 'send', awaitingTheReply, signal);
   for (const type of [...INPUTS, ...LEAVING, 'pointerdown'])
     addEventListener(type, onInput, { capture: true, signal });
@@ -161,7 +184,7 @@ function observeDrawing(watch) {
  * many `rounds`: a throttled save may need two. If this is `early`, the last action may not be over.
  */
 export function watchTimers(rounds, early) {
-  const { pending, hasBegun } = (early && timers) || newWatch(0);
+  const { pending, hasBegun } = early && timers?.isHeeded ? timers : newWatch(0);
   unwatchTimers();
   timers = { ...newWatch(rounds), pending, hasBegun };
   if (rounds) timers.observer = observeDrawing(timers);
@@ -182,4 +205,4 @@ export const didLateWork = () =>
   !!timers && (timers.wasAnswered || [...timers.fruitful].some(key => !timers.periodic.has(key)));
 
 /** Whether a timer has fired that was set after the input's handlers, as a framework's effect sets one. */
-export const hadASequel = () => !!timers && [...timers.indirect.values()].some(code => !clocks.has(code));
+export const hadASequel = () => !!timers && [...timers.sequels].some(code => !clocks.has(code));
