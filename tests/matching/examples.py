@@ -45,6 +45,11 @@ class Taught:
         assert not replay.result
         assert saying in replay.miss.found
 
+    def stops_after(self, moves, html=None, **values):
+        replay, values = self._replay(html, values)
+        assert replay.miss, f"it went ahead: {replay.result}"
+        assert replay.result == self._lesson.inputs(values)[:moves]
+
 
 def _marked(html):
     return re.sub(r"<([\w-]+)\*", r'<\1 data-o="T"', html)

@@ -106,7 +106,8 @@ class Stage:
                 keywords = rest.pop() if rest and isinstance(rest[-1], dict) else {}
                 handle = self.page.evaluate_handle("mark => oracle.marked.get(mark)", mark)
                 assert handle.as_element(), f"nothing is marked {mark}"
-                getattr(task, verb)(handle.as_element(), *rest, **keywords)
+                el = handle.as_element()
+                getattr(task, verb)(*([*rest, el] if verb == "press" else [el, *rest]), **keywords)
 
         self.show(html)
         with CachedAgent(self.page, agent=agent, playbooks=store, pictures=False) as cached:

@@ -199,3 +199,34 @@ def test_a_lone_card_is_known_by_the_label_of_its_checkbox(teach):
 def test_a_click_on_a_row_is_not_meant_for_the_combobox_in_it(teach):
     row = "<tr* class=selected onclick=''><td width=400>{}<td><input role=combobox>"
     teach("Open {name}", "<table>" + each(row, "*Ann", "Bob"), name="Ann").acts()
+
+
+def test_a_shape_is_known_by_the_label_that_is_drawn_over_it(teach):
+    def chart(*nodes):
+        label = "<g pointer-events=none><text y=20>{0}</text></g>"
+        node = (
+            f"<g transform='translate(0,{{1}})'><rect* class=node width=99 height=30 />{label}</g>"
+        )
+        return f"<svg>{each(node, *nodes)}</svg>"
+
+    step = teach("Open {name}", chart("Pump 2|0", "*Pump|40"), name="Pump")
+    step.acts(chart("*Fan|0", "Big Fan|40"), name="Fan")
+    step.misses(chart("Fan 2|0", "Big Fan|40"), name="Fan")
+
+
+def framed(height, *texts):
+    shown = each("<p>{}</p>", *texts)
+    style = f"height:{height};border:1px solid;background:#eee"
+    return f"<div style='{style}'><button*>New</button>{shown}</div><p>Ready</p>"
+
+
+def test_a_pane_of_the_window_is_not_pinned_as_a_card_is(teach):
+    teach("Add one", framed("90vh", "Pump", "Fan")).acts(framed("90vh", "Bell", "Lamp"))
+    teach("Add one", framed("20vh", "Pump", "Fan")).misses(framed("20vh", "Bell", "Lamp"))
+
+
+def test_a_pane_that_takes_keys_is_not_named_by_what_it_shows(teach):
+    pane = "<div* id={} tabindex=0 style=height:90vh><p>{}<p>Fan<p>Bell<p>Log</div>"
+    step = teach("Clear it", pane.format("chart", "Pump"), ("press", "T", "Delete"))
+    step.gives((), pane.format("chart", "Lamp"))
+    step.misses(pane.format("files", "Pump"))

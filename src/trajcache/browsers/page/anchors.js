@@ -12,7 +12,7 @@ import {
 } from './dom.js';
 import { NAVIGATION, ariaName, isClickable, namesOf } from './controls.js';
 import { hasLikeNeighbour, isNamedAsItem } from './likeness.js';
-import { hasRank, isRank, sortAlone, standsAt } from './places.js';
+import { hasRank, isInALineBeside, isRank, sortAlone, standsAt, textsInLinesBeside } from './places.js';
 import { labellingOf } from './readables.js';
 import { ROW, repeats, rowsOf } from './rows.js';
 import { dialogOf, isMessage, questionOf, sectionsOf } from './sections.js';
@@ -54,6 +54,8 @@ function rowTest(anchor, target, folding) {
   const equal = equalTo(anchor.text, folding);
   const fits = piece => spellingsOf(piece).some(equal);
   const column = anchor.column ?? '';
+  if (isInALineBeside(column))
+    return el => textsInLinesBeside(el).some(({ text, place }) => place === column && equal(text));
   if (isByHand(target)) return el => rowPiecesOf(el, target).some(fits);
   if (!column) return el => spokenRowOf(el).some(fits) || !!rowsFor(el, target)[0]?.pieces.some(fits);
   const place = column.replace(OF_AN_OUTER_ROW, '').replace(AND_THE_NEXT, '');

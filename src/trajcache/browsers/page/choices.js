@@ -2,7 +2,7 @@
 import { closest, holds, nodesBeside, parentOf } from './dom.js';
 import { OF_AN_OUTER_ROW } from './anchors.js';
 import { NAVIGATION, isChecked, isClickable, namesOf } from './controls.js';
-import { hasTwin, isNamedAsItem, looksLike, neighboursOf } from './likeness.js';
+import { hasTwin, isBuiltLike, isNamedAsItem, isPane, looksLike, neighboursOf } from './likeness.js';
 import { ROW, isFurniture, isSure, peersOf } from './rows.js';
 import { dialogOf, withinOf } from './sections.js';
 import { TABLE_ROW, columnOf } from './tables.js';
@@ -33,9 +33,14 @@ const dataOf = row =>
 function isPartOfAForm(row, el) {
   const isLabelled = field => field.labels?.length || field.placeholder;
   if (!row.el.matches(TABLE_ROW) && [...row.el.querySelectorAll(FIELD)].some(isLabelled)) return true;
+  const isAnotherForm = other => other.localName === 'form' && !isBuiltLike(other, row.el);
+  if (row.el.querySelector('legend') && neighboursOf(row.el).every(isAnotherForm) && row.by === 'twin')
+    return true;
+  // A form's last line, "Save" and "Cancel", runs across its columns.
+  const isOfButtons = closest(el, 'td')?.colSpan > 1 && row.pieces.every(piece => isClickable(piece.el));
   const isOdd =
     dataOf(row).length < 2 &&
-    !columnOf(row.texts[0].el) &&
+    (isOfButtons || !columnOf(row.texts[0].el)) &&
     !neighboursOf(row.el).some(other => hasTwin(other, el));
   return isOdd && !!parentOf(row.el).querySelector(FIELD);
 }
@@ -44,7 +49,7 @@ function isPartOfAForm(row, el) {
 function isRecord(row, el, says) {
   if (!isSure(row) || !dataOf(row).length || closest(row.el, CHROME)) return false;
   if (says.terms.judged) return true;
-  if (isPartOfAForm(row, el) || (row.by === 'looks' && dialogOf(el))) return false;
+  if (isPartOfAForm(row, el) || (row.by === 'looks' && (dialogOf(el) || isPane(row.el)))) return false;
   return /markup|twin/.test(row.by) || dataOf(row).length > 1 || isNamedAsItem(row.el);
 }
 

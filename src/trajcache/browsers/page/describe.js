@@ -7,6 +7,7 @@ import { controlOf, isClickable, kindOf, namesOf, tooltipOf } from './controls.j
 import { iconOf } from './icons.js';
 import { find, fitting } from './find.js';
 import { looksLike } from './likeness.js';
+import { lineAnchorsOf } from './lines.js';
 import { Mentions } from './mentions.js';
 import { CAPTION, nameFromLabel } from './namesakes.js';
 import { droppedLineOf } from './options.js';
@@ -16,7 +17,7 @@ import { EDGE, ROW, isFurniture, isSure, peersOf, rowsOf } from './rows.js';
 import { LANDMARK, dialogOf, sectionsOf, withinOf } from './sections.js';
 import { TABLE, TABLE_ROW, columnOf, headersOf } from './tables.js';
 import { anchorsIn, isRead, rowsFor } from './targets.js';
-import { CONTROL, INPUT, piecesOf, textOf } from './text.js';
+import { CONTROL, FIELD, INPUT, piecesOf, textOf } from './text.js';
 import { fold, hasDigit, tidy } from './words.js';
 
 const withAnchors = (target, ...anchors) => ({ ...target, anchors: [...target.anchors, ...anchors] });
@@ -130,8 +131,14 @@ function withoutDataAsName(el, target, says) {
   const isNamedRow = anchorsIn(target, 'row').some(
     anchor => says.hasTerm(anchor.text) || says.saysAllOf(anchor.text),
   );
+  // A form may have two fields to a line, each after its own header.
+  const header = closest(el, 'td')?.previousElementSibling;
   const isLabel =
-    /[:：]$/.test(target.name) || (says.wordsIn(target.name).length > 0 && !says.hasTerm(target.name));
+    (!!header?.matches('th:has(~ th), td ~ th') &&
+      textOf(header) === target.name &&
+      !says.hasTerm(target.name)) ||
+    /[:：]$/.test(target.name) ||
+    (says.wordsIn(target.name).length > 0 && !says.hasTerm(target.name));
   const isCardsOwn = !el.matches(INPUT) && says.hasTerm(target.name);
   if (!isNamedRow || !namesOf(el).loose || isLabel || isCardsOwn) return target;
   const nameless = { ...target, name: '', valued: false, hint: el.matches(INPUT) ? '' : ownHint(el) };
@@ -178,6 +185,9 @@ function hintsFor(el, row, target) {
   ];
   if (isSure(row)) boxes.push(ownHint(row.el));
   const hints = [hintOf(el, { ids: !isSure(row) }), ...boxes.filter(Boolean).map(box => `:is(${box}) *`)];
+  // "where[0][value]" is the same field in whichever line it is.
+  const [ending] = /\[[a-z_]+\]$/i.exec(el.getAttribute('name') ?? '') ?? [];
+  if (ending && el.matches(`${FIELD},select`)) hints.push(`${el.localName}[name$="${ending}"]`);
   return isRead(target) && row && row.by !== 'line' && row.el !== el
     ? [...hints, selectorInRow(el, row.el)]
     : hints;
@@ -224,6 +234,15 @@ function withSpelling(el, target) {
 }
 
 // Rule 6: a choice by judgement.
+
+/** The target in a row that is named by its line, as a form's field is, or null. */
+function namedByItsLine(el, target, says) {
+  for (const anchor of lineAnchorsOf(el, target, says)) {
+    const named = toldApart(el, withAnchors(target, anchor), says);
+    if (named) return named;
+  }
+  return null;
+}
 
 /** The target as one of its alternatives, with how they read; or nothing, if it is not even one of them. */
 function pinned(el, described) {
@@ -276,7 +295,9 @@ export function describe(start, terms, reading = '') {
   const whole = wholeListOf(el, asSaid, says);
   if (whole) return describe(whole, terms, reading);
   const draft = isText ? withPlaceInRow(el, asSaid, says) : withoutDataAsName(el, asSaid, says);
-  const named = !isUnnamedChoice(el, draft, says) && toldApart(el, withSpelling(el, draft), says);
+  const named =
+    (!isUnnamedChoice(el, draft, says) && toldApart(el, withSpelling(el, draft), says)) ||
+    namedByItsLine(el, draft, says);
   const { target, alternatives } = named ? { target: named, alternatives: undefined } : pinned(el, draft);
   const near = target ? nearAnchors(el, target, says) : [];
   const isNearHeld = near.length > 0 && find(withAnchors(target, ...near)).length === find(target).length;

@@ -14,6 +14,7 @@ import {
 import { OF_AN_OUTER_ROW, anchorTest, dialogTest } from './anchors.js';
 import { KINDS, isClickable, namesOf, surfaceOf } from './controls.js';
 import { nameTest, namesakes } from './namesakes.js';
+import { isInALineBeside } from './places.js';
 import { isSure } from './rows.js';
 import { WHOLE_PAGE, scopeFor } from './scope.js';
 import { dialogOf, questionOf, sectionsOf, titlesOnPage, withinOf } from './sections.js';
@@ -127,7 +128,7 @@ function narrowed(several, target) {
 
 function scopeOf(target) {
   const row = anchorsIn(target, 'row').find(anchor => !anchor.column?.endsWith(OF_AN_OUTER_ROW));
-  if (row) return scopeFor(row.text);
+  if (row && !isInALineBeside(row.column)) return scopeFor(row.text);
   return target.kind === 'button' && target.name && !target.icon ? scopeFor(target.name) : WHOLE_PAGE;
 }
 

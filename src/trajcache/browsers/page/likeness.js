@@ -1,6 +1,7 @@
 // How the items of a list resemble each other, which is all that shows a list where markup does not.
 import {
   allIn,
+  boxOf,
   classed,
   firstClass,
   isElement,
@@ -69,3 +70,9 @@ export const isNamedAsItem = el =>
   (classed(el, /^(item|card|entry|record|result|tile)$/i) ||
     (classed(el, /^row$/i) && !el.matches('.flex-row') && !el.querySelector(':scope > [class*=col]')) ||
     classed(parentOf(el) ?? el, /^(list|items|results|cards|rows)$/i));
+
+/** Whether `el` is one of the window's panes, which is no card however it is framed. */
+export const isPane = el =>
+  !isNamedAsItem(el) &&
+  boxOf(el).width > innerWidth * 0.4 &&
+  Math.abs(boxOf(el).height / innerHeight - 0.9) <= 0.1;

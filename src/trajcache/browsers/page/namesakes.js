@@ -84,9 +84,12 @@ function buttonsLike(target, scope) {
     ...lineage(el).slice(1, 5).filter(mayBeClicked),
     ...(el.ownerSVGElement ? el.parentNode.children : []),
   ];
-  return [...new Set(bearersOfName(target, scope))].flatMap(el =>
+  const named = [...new Set(bearersOfName(target, scope))].flatMap(el =>
     el.matches(PRESSABLE) ? [el] : [el, ...around(el)],
   );
+  // A shape whose label is in a group of its own is found by its selector.
+  const shapes = target.hint?.endsWith('*') ? [] : hinted(target, scope).filter(el => el.matches(SHAPE));
+  return [...named, ...shapes];
 }
 
 function controlsLike(target, scope) {

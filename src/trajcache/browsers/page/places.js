@@ -1,5 +1,5 @@
 // Where in its row a text stands. The same words in another column, such as a manager's name, name no row.
-import { firstClass, holds, pathUpTo, parentOf } from './dom.js';
+import { closest, firstClass, holds, isRendered, pathUpTo, parentOf, remembered } from './dom.js';
 import { isClickable } from './controls.js';
 import { neighboursOf } from './likeness.js';
 import { isFurniture } from './rows.js';
@@ -62,6 +62,36 @@ export function standsAt(place, piece, text, row) {
     !inNextRows.some(pieces => hasSameForm(pieces.filter(each => !isFurniture(each))[Number(number) - 1]))
   );
 }
+
+// A record that takes two lines of a table.
+
+const shapeOf = line => [...(line?.cells ?? [])].map(cell => cell.localName).join();
+const SIDES = { above: 'previousElementSibling', below: 'nextElementSibling' };
+
+/** For each shape of line in a table, the sides on which all such lines have a line of one other shape. */
+const pairingsIn = remembered(body => {
+  const lines = [...body.children].filter(isRendered);
+  const sidesOf = shape =>
+    Object.keys(SIDES).filter(side => {
+      const partners = lines.filter(line => shapeOf(line) === shape).map(line => shapeOf(line[SIDES[side]]));
+      return partners.every(other => other && other !== shape && other === partners[0]);
+    });
+  return new Map([...new Set(lines.map(shapeOf))].map(shape => [shape, sidesOf(shape)]));
+});
+
+/** The texts of the lines that always come with that of `el`, each with a place such as "(1st text above)". */
+export function textsInLinesBeside(el) {
+  const line = closest(el, 'tr');
+  const sides = (line && pairingsIn(line.parentNode).get(shapeOf(line))) ?? [];
+  return sides.flatMap(side =>
+    wordyPiecesOf(line[SIDES[side]]).map(({ text }, i) => ({
+      text,
+      place: `(${ordinal(i + 1)} text ${side})`,
+    })),
+  );
+}
+
+export const isInALineBeside = (place = '') => /^\(\w+ text (above|below)\)$/.test(place);
 
 // What is read in a row that has no headers and no labels.
 

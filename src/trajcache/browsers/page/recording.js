@@ -19,6 +19,7 @@ import { describe, listAround, namesItsRow, openedText } from './describe.js';
 import { rowPiecesOf } from './anchors.js';
 import { find, revealerOf } from './find.js';
 import { editorOf, roleName, wantsKeys } from './input.js';
+import { isPane } from './likeness.js';
 import { stemsOf } from './mentions.js';
 import { labelOf, readKindOf } from './readables.js';
 import { referenceTo } from './references.js';
@@ -165,10 +166,15 @@ export function survey(pointed, { verb, terms, condition }) {
     (looking ? !start.checkVisibility() : !revealerOf(surface))
   )
     return { hidden: true };
+  // A pane that takes keys is a place, and is not named by whatever it shows first.
+  const isAPlace =
+    verb === 'scroll' ||
+    start.matches('body,html') ||
+    (verb === 'press' && isPane(control) && !control.matches(CONTROL) && !dialogOf(control));
   /** @type {any} */
   const described = condition
     ? expectation(start, terms, condition)
-    : describe(start, terms, looking || verb === 'scroll' || start.matches('body,html') ? 'text' : '');
+    : describe(start, terms, looking || isAPlace ? 'text' : '');
   const { el } = described;
   const target = underItsTitle(el, described.target);
   const editor = editorOf(el);
