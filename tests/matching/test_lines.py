@@ -98,9 +98,7 @@ def test_nameless_fields_are_told_apart_by_how_their_markup_names_end(teach):
         field = "<input{} name='where[0][{}]'>"
         fields = "".join(field.format("*" * (end == "value"), end) for end in (first, second))
         results = f"<form><p>{found}</p><input name=page></form>"
-        return (
-            f"<form><fieldset><legend>Filter</legend><p>{fields}</fieldset></form>{results}"
-        )
+        return f"<form><fieldset><legend>Filter</legend><p>{fields}</fieldset></form>{results}"
 
     step = teach("Look for {text}", search("column", "value", "Ann"), FILL, text="Oslo")
     step.acts(search("value", "column", "Bob"), text="Rome")

@@ -210,3 +210,20 @@ def test_a_menu_that_is_open_in_a_row_is_in_that_row(teach):
 def test_a_name_may_be_a_link_in_any_column(teach):
     step = teach("Delete Bob Stone", table("1|<a href=#>Ann</a>", "*2|<a href=#>Bob Stone</a>"))
     step.acts(table("*7|<a href=#>Bob Stone</a>", "8|<a href=#>Cy</a>"))
+
+
+@pytest.mark.parametrize(("row", "cell"), [("tr", "td"), ("li", "span")])
+def test_with_no_headers_a_blank_cell_lets_no_other_stand_in_for_it(teach, row, cell):
+    def people(*rows, cells=("{0}", "{1}", "{2}", "<button*>Edit</button>")):
+        line = f"<{row}>" + "".join(f"<{cell}>{text}</{cell}>" for text in cells)
+        return ("<table>" if row == "tr" else "<ul>") + each(line, *rows)
+
+    edit = teach("Edit {name}", people("*Ann|Bob|Oslo", "Cy|Di|Rome"), name="Ann")
+    edit.acts(people("Ann|Bob|Oslo", "*Cy||Rome"), name="Cy")
+    edit.misses(people("|Ann|Oslo", "Cy|Di|Rome"))
+
+    cells = "{0}", "<q*>{1}</q>", "<q>{2}</q>"
+    page = people("*Ann|Bob|", "Cy|Di|Rome", cells=cells)
+    manager = teach("The manager of {name}", page, ("read", "T"), name="Ann")
+    manager.gives("Di", people("Ann|Bob|Oslo", "Cy|Di|", cells=cells), name="Cy")
+    manager.misses(people("Ann||Oslo", "Cy|Di|Rome", cells=cells))

@@ -3,7 +3,7 @@ import { closest, firstClass, holds, isRendered, pathUpTo, parentOf, remembered 
 import { isClickable } from './controls.js';
 import { neighboursOf } from './likeness.js';
 import { isFurniture } from './rows.js';
-import { columnOf, columnsAround } from './tables.js';
+import { cellsOf, columnOf, columnsAround } from './tables.js';
 import { spellingsOf, wordyPiecesOf } from './text.js';
 import { counted, equalTo, foldName, formOf } from './words.js';
 
@@ -24,12 +24,29 @@ function isAmongTheControls(piece, row) {
   return row.by !== 'line' && cell !== row.el && isClickable(piece.el) && row.texts.some(isOwn);
 }
 
+// A blank cell has no text, so the texts after it move up. Their cells stay where they are.
+const IN_A_CELL = /, (\d+)\w\w cell and (\d+)\w\w last/;
+
+/** Such as ", 2nd cell and 3rd last", or "" if `row` is not made of cells. */
+function cellPlaceOf(piece, row) {
+  const cells = row.by === 'line' ? [] : cellsOf(row.el);
+  const at = cells.findIndex(cell => holds(cell, piece.el));
+  return at < 0 ? '' : `, ${ordinal(at + 1)} cell and ${ordinal(cells.length - at)} last`;
+}
+
+/** Whether `row` has as many cells as when `place` was recorded, and `piece` is in another of them. */
+function isInAnotherCell(place, piece, row) {
+  const [then, now] = [place, cellPlaceOf(piece, row)].map(each =>
+    IN_A_CELL.exec(each)?.slice(1).map(Number),
+  );
+  return !!then && !!now && then[0] + then[1] === now[0] + now[1] && then[0] !== now[0];
+}
+
 /** The header over a piece, or else its number among its row's texts, as in "(2nd text, .name)". */
 export function placeOf(piece, row) {
   const name = classAround(piece, row);
-  return (
-    columnOf(piece.el) || `(${ordinal(textsOf(row).indexOf(piece) + 1)} text${name ? `, .${name}` : ''})`
-  );
+  const number = ordinal(textsOf(row).indexOf(piece) + 1);
+  return columnOf(piece.el) || `(${number} text${cellPlaceOf(piece, row)}${name ? `, .${name}` : ''})`;
 }
 
 /**
@@ -39,7 +56,7 @@ export function placeOf(piece, row) {
 export function standsAt(place, piece, text, row) {
   const texts = textsOf(row);
   const hasSameForm = other => !!other && spellingsOf(other).some(each => formOf(each) === formOf(text));
-  const [, number, name] = PLACE.exec(place) ?? [];
+  const [, number, name] = PLACE.exec(place.replace(IN_A_CELL, '')) ?? [];
   if (!number) {
     const isTheHeader = equalTo(place, foldName);
     if (columnsAround(piece.el).some(isTheHeader)) return isTheHeader(columnOf(piece.el));
@@ -47,7 +64,7 @@ export function standsAt(place, piece, text, row) {
   }
   const classed = name ? withClass(name, row) : [];
   const rivals = classed.length ? classed : texts;
-  if (!rivals.includes(piece)) return false;
+  if (!rivals.includes(piece) || (classed.length !== 1 && isInAnotherCell(place, piece, row))) return false;
   const distance = other => Math.abs(texts.indexOf(other) + 1 - Number(number));
   if (distance(piece) === 0 || rivals.length === 1) return true;
   if (isAmongTheControls(piece, row)) return false;
@@ -118,17 +135,18 @@ export function rankOf(el, row) {
   if (!found) return '';
   const name = classAround(found.piece, row);
   const isTelling = name && withClass(name, row).length === 1;
-  return `(${found.rank}${found.isPaired ? ', of a pair' : ''}${isTelling ? `, .${name}` : ''})`;
+  return `(${found.rank}${cellPlaceOf(found.piece, row)}${found.isPaired ? ', of a pair' : ''}${isTelling ? `, .${name}` : ''})`;
 }
 
-export const isRank = place => RANK_IN_ROW.test(place);
+export const isRank = place => RANK_IN_ROW.test(place.replace(IN_A_CELL, ''));
 
 /** Whether `el` is the text of `row` that `place`, made by `rankOf`, speaks of. */
 export function hasRank(place, el, row) {
-  const [, rank, sort, wasPaired, name] = RANK_IN_ROW.exec(place);
+  const [, rank, sort, wasPaired, name] = RANK_IN_ROW.exec(place.replace(IN_A_CELL, ''));
   const found = rankAmongItsSort(el, row);
   if (!found) return false;
-  if (wasPaired && found.isPaired) return true;
   const classed = name ? withClass(name, row) : [];
+  if (classed.length !== 1 && isInAnotherCell(place, found.piece, row)) return false;
+  if (wasPaired && found.isPaired) return true;
   return classed.length === 1 ? classed[0] === found.piece && found.sort === sort : found.rank === rank;
 }
