@@ -40,7 +40,7 @@ def test_such_a_pages_long_poll_is_learned_and_an_actions_read_of_its_path_still
     page = page_of(
         button("Next", "next()"),
         button("Save", "send(shown)"),
-        script("""let shown = 1; (async () => { for (;;) await (await fetch('/data?wait=1')).text() })();
+        script("""let shown = 1; (async () => { for (;;) await (await fetch('/data?wait=2')).text() })();
         const next = () => fetch('/data?wait=0.1&now').then(r => r.text()).then(t => shown = t)"""),
     )
     assert sent(bench, page, "Next", "Save", step="Save the next one") == ["2"]

@@ -11,9 +11,9 @@ from contextlib import suppress
 from itertools import takewhile
 from typing import Any
 
+from trajcache.browsers.exchanges import OPEN_FOR
 from trajcache.browsers.script import DocumentReplaced
 from trajcache.browsers.tabs import Tabs
-from trajcache.browsers.traffic import OPEN_FOR
 from trajcache.browsers.wire import PlaywrightError, result_of
 
 _LONGEST = OPEN_FOR + 1

@@ -7,10 +7,10 @@ from typing import Any, Literal
 
 from attrs import evolve
 
+from trajcache.browsers.exchanges import left_open, writes_in
 from trajcache.browsers.locating import Ahead, timer_rounds
 from trajcache.browsers.script import Answer, DocumentReplaced
 from trajcache.browsers.tabs import Tabs
-from trajcache.browsers.traffic import left_open, writes_in
 from trajcache.core.addresses import origin_of
 from trajcache.core.browser import Command
 from trajcache.core.elements import Effects, PageState

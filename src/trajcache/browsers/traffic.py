@@ -9,92 +9,17 @@ from collections.abc import Callable, Sequence
 from typing import Any
 from urllib.parse import urlsplit
 
-from attrs import define
-
+from trajcache.browsers.exchanges import OPEN_FOR, Exchange, is_a_write, is_the_apps
 from trajcache.browsers.wire import PlaywrightError
 from trajcache.core.addresses import path_fits, same_site
-from trajcache.core.elements import SentWrite
 
-_BEACON = re.compile(
-    r"(/[^\d/]+|/v\d)*/(collect|track|telemetry|metrics|analytics|beacon|rum|heartbeat|keep-?alive|ping"
-    r"|csp-report|long-?poll|poll)(/(events?|batch))?/?|.*/envelope/"
-)
-"""Paths that report or poll.
-
-With an id in it, as in /invoices/7/collect, a path is the app's own.
-"""
-_CHANNEL = re.compile(r"/(socket\.io|sockjs|signalr|__webpack_hmr)(/|$)")
 _STREAMING = re.compile("event-stream|ndjson|x-mixed-replace")
 _VARYING = re.compile(r"\d+")
-_QUERY = re.compile(rb'"query"\s*:\s*"(\s|\\n)*(query\b|\{)')
-OPEN_FOR = 5.0
-"""Seconds after which a read that has not finished counts as a stream."""
 _OPENING = 2.0
 """Seconds for which a page that the host opened may start to read its data."""
-_ASKS = re.compile(r"\b(search|query|queries|graphql|rpc)\b", re.I)
-_CREDENTIALS = {"authorization", "apikey", "x-api-key"}
 _REDIRECTS = (301, 302, 303, 307, 308)
-_BODY_FOR = 1.0
 _SLOWEST_POLL = 5.0
 _LONG_POLL = 0.9
-
-
-@define(eq=False)
-class Exchange:
-    """One request, and what has become of it."""
-
-    method: str
-    url: str
-    key: str
-    writes: bool
-    frame: Any
-    started: float
-    navigates: bool
-    background: bool
-    status: int | None = None
-    answered: float | None = None
-    done: bool = False
-    abandoned: bool = False
-    attachment: bool = False
-    fetched: bool = False
-    unread: bool = False
-    stray: bool = False
-    opening: bool = False
-    is_late_script: bool = False
-    patience: float = OPEN_FOR
-
-    def is_awaited(self, now: float) -> bool:
-        if self.done or self.background:
-            return False
-        if self.navigates or (self.writes and self.answered is None and not self.opening):
-            return True
-        return now < (self.answered + _BODY_FOR if self.answered else self.started + self.patience)
-
-
-def writes_in(exchanges: list[Exchange]) -> tuple[SentWrite, ...]:
-    writes = (each for each in exchanges if each.writes)
-    return tuple(
-        SentWrite(each.method, each.url, each.status, each.abandoned, each.stray) for each in writes
-    )
-
-
-def left_open(exchanges: list[Exchange]) -> tuple[str, ...]:
-    """The URLs of the reads that never finished. They are not waited for again."""
-    streams = [
-        each
-        for each in exchanges
-        if not (each.done or each.writes or each.navigates or each.unread)
-    ]
-    for each in streams:
-        each.background = True
-    return tuple(each.url for each in streams)
-
-
-def _is_for_the_user(request: Any, path: str) -> bool:
-    """Whether a request to another site is to the app's own backend, and is no tracker's report."""
-    return request.method != "POST" or bool(
-        _ASKS.search(path) or _CREDENTIALS.intersection(request.headers)
-    )
 
 
 class Traffic:
@@ -113,10 +38,10 @@ class Traffic:
         self.autosaves = False
         self.written = 0.0
         self.caused: list[Exchange] = []
-        self._wake = wake
-        self._page_url = page_url
         self.has_heard_all = False
         """Whether the document has made no request that began before we listened."""
+        self._wake = wake
+        self._page_url = page_url
         self._acting = False
         self._patience = OPEN_FOR
         self._opened = -_OPENING
@@ -238,15 +163,9 @@ class Traffic:
         ours = same_site(url, self._page_url()) or same_site(url, frame.url)
         if navigates and frame.parent_frame and not (ours or self.hot):
             return
-        is_noise = _CHANNEL.search(parts.path) or (
-            method in ("GET", "POST") and _BEACON.fullmatch(parts.path)
-        )
-        counts = ours or (kind != "script" and _is_for_the_user(request, parts.path))
-        if not navigates and (is_noise or not counts):
+        if not (navigates or is_the_apps(request, parts.path, ours=ours)):
             return
-        writes = (ours or navigates) and method not in ("GET", "HEAD", "OPTIONS")
-        if writes and not navigates and _QUERY.search((request.post_data_buffer or b"")[:2000]):
-            writes = False
+        writes = (ours or navigates) and is_a_write(request)
         key = f"{method} {parts.path}?{_VARYING.sub('', parts.query)}"
         repeated = not writes and sum(each.url == url for each in self.caused) >= 2
         may_poll = kind in ("fetch", "xhr") and method not in ("PUT", "PATCH", "DELETE")
