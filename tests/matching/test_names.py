@@ -190,3 +190,27 @@ def test_an_option_is_not_anchored_to_its_neighbour(teach):
 def test_a_miss_says_so_when_only_its_markup_told_a_control_from_its_twin(teach):
     step = teach("Close it", "<button class=side>Close</button><button* class=main>Close</button>")
     step.misses("<button>Close</button><button>Close</button>", saying="by its markup")
+
+
+def test_the_title_over_a_lone_field_does_not_stand_in_for_the_placeholder_that_was_named(teach):
+    def card(title, fields):
+        return f"<div><div><b>{title}</b></div><div>{fields}</div></div>"
+
+    step = teach(
+        "Set the shipping name to {v}",
+        card("Shipping details", "<input* placeholder=Name>"),
+        FILL,
+        v="Ann",
+    )
+    step.acts(card("Shipping details", "<input placeholder=Postcode><input* placeholder=Name>"))
+    step.misses(card("Shipping details", "<input placeholder='Name 2'>"))
+    step.misses(card("Billing details", "<input placeholder=Name>"))
+
+
+def test_a_loose_label_that_is_named_in_part_still_counts_beside_a_placeholder(teach):
+    for line in (
+        "<p>{} number <input* placeholder=Phone></p>",
+        "<div>{} number</div><input* placeholder=Phone>",
+    ):
+        step = teach("Set the home phone to {v}", line.format("Home phone"), FILL, v="555")
+        step.misses(line.format("Work phone").replace("*", ""))

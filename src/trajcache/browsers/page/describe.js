@@ -51,12 +51,20 @@ function namedPickerAt(el, says) {
   return says.wordsIn(label).length > 0 && !says.hasTerm(label) ? picker : null;
 }
 
+/** Of a field's label and its placeholder, the one that the instruction uses is its name. */
+function spokenPlaceholderOf(el, says) {
+  const { name, also, loose } = namesOf(el);
+  if (!says.speaksOf(name)) return also.find(other => says.wordsIn(other).length);
+  // What looks like the label of a lone field may be its section's title, which becomes an anchor.
+  const isATitle = loose && !says.saysAllOf(name) && sectionsOf(el).some(title => title.text === name);
+  return isATitle && !says.hasTerm(name) && also.find(other => says.saysAllOf(other));
+}
+
 function controlIdentity(el, says) {
   if (namedPickerAt(el, says)) return { kind: 'select', name: pickerLabelOf(el), hint: '', anchors: [] };
   const { name, bare, also } = namesOf(el);
   const keepsItsCount = !bare || says.termsIn(name).length > says.termsIn(bare).length;
-  // Of a field's label and its placeholder, the one that the instruction uses is its name.
-  const spoken = el.matches(INPUT) && !says.speaksOf(name) && also.find(other => says.wordsIn(other).length);
+  const spoken = el.matches(INPUT) && spokenPlaceholderOf(el, says);
   // A calendar's "17" is the date that its label spells out.
   const spelled = /^\d+$/.test(name) && !says.hasTerm(name) && also.find(other => says.hasValue(other));
   const icon = el.matches(INPUT) || says.hasTerm(name) ? '' : name ? tooltipOf(el) : iconOf(el);
