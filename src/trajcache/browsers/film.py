@@ -38,8 +38,8 @@ class Film:
             self._switch(on=False)
 
     async def close(self) -> None:
-        self.cut()
-        if self._switching:
+        if self._switching and not self.page.is_closed():
+            self.cut()
             with suppress(PlaywrightError, TimeoutError):
                 await self._wire.run(self._switching, 2)
 
