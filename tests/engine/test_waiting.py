@@ -4,12 +4,9 @@ import time
 
 import pytest
 
+from tests.support.late import late
 from tests.support.markup import button, clicks, named, page_of
 from trajcache import CacheMiss
-
-
-def slowly(answer, seconds=0.4):
-    return lambda request: time.sleep(seconds) or answer
 
 
 @pytest.mark.parametrize(
@@ -23,7 +20,7 @@ def slowly(answer, seconds=0.4):
     ids=["script", "form", "timer", "fetch"],
 )
 def test_after_a_slow_navigation_the_second_click_lands_on_the_second_page(bench, first):
-    bench.site.pages["/two"] = slowly(page_of(button("Next", "send('second')")))
+    bench.site.pages["/two"] = late(page_of(button("Next", "send('second')")), 0.4)
     for agent in (clicks("Next", "Next"), None):
         bench.run(page_of(first), "Go on twice", agent)
         assert bench.received == ["second"]
@@ -57,8 +54,8 @@ def test_a_strict_policy_polls_a_stream_and_a_clock_do_not_hold_a_replay_up(benc
     html = "<p id=clock></p><button>One</button><button>Two</button><script src=/app.js></script>"
     bench.site.pages |= {
         "/app.js": (200, {"Content-Type": "text/javascript"}, script),
-        "/status": slowly("ok", 0.06),
-        "/updates": slowly("ok", 60),
+        "/status": late("ok", 0.06),
+        "/updates": late("ok", 60),
     }
     page = (200, {"Content-Security-Policy": "default-src 'self'"}, html)
     bench.run(page, "Do both", clicks("One", "Two"))

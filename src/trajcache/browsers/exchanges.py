@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from typing import Any
+from urllib.parse import SplitResult
 
 from attrs import define
 
@@ -24,6 +25,8 @@ OPEN_FOR = 5.0
 _ASKS = re.compile(r"\b(search|query|queries|graphql|rpc)\b", re.I)
 _CREDENTIALS = {"authorization", "apikey", "x-api-key"}
 _BODY_FOR = 1.0
+_NUMBERS = re.compile(r"\d+")
+_IDS = re.compile(rb"\b[a-zA-Z_]*\d\w*")
 
 
 @define(eq=False)
@@ -93,5 +96,15 @@ def is_a_write(request: Any) -> bool:
     """A GraphQL query is posted, but only reads."""
     if request.method in ("GET", "HEAD", "OPTIONS"):
         return False
-    body = b"" if request.resource_type == "document" else request.post_data_buffer or b""
-    return not _QUERY.search(body[:2000])
+    return not _QUERY.search(_start_of_body(request))
+
+
+def key_of(request: Any, url: SplitResult) -> str:
+    """What the requests of one poll share. An app may post polls and writes to one address."""
+    body = _IDS.sub(b"", _start_of_body(request))[:200]
+    return f"{request.method} {url.path}?{_NUMBERS.sub('', url.query)} {body!r}"
+
+
+def _start_of_body(request: Any) -> bytes:
+    is_plain = request.method == "GET" or request.resource_type == "document"
+    return b"" if is_plain else (request.post_data_buffer or b"")[:2000]

@@ -9,16 +9,16 @@ from collections.abc import Callable, Sequence
 from typing import Any
 from urllib.parse import urlsplit
 
-from trajcache.browsers.exchanges import OPEN_FOR, Exchange, is_a_write, is_the_apps
+from trajcache.browsers.exchanges import OPEN_FOR, Exchange, is_a_write, is_the_apps, key_of
+from trajcache.browsers.polls import Rhythms
 from trajcache.browsers.wire import PlaywrightError
 from trajcache.core.addresses import path_fits, same_site
 
 _STREAMING = re.compile("event-stream|ndjson|x-mixed-replace")
-_VARYING = re.compile(r"\d+")
 _OPENING = 2.0
 """Seconds for which a page that the host opened may start to read its data."""
 _REDIRECTS = (301, 302, 303, 307, 308)
-_SLOWEST_POLL = 5.0
+_MOST_DOUBTFUL = 2
 _LONG_POLL = 0.9
 
 
@@ -43,13 +43,14 @@ class Traffic:
         self._wake = wake
         self._page_url = page_url
         self._acting = False
+        self._began = 0.0
         self._patience = OPEN_FOR
         self._opened = -_OPENING
         self._slow_to_open: set[str] = set()
         self._streams: deque[str] = deque(maxlen=50)
         self._open: dict[Any, Exchange] = {}
-        self._uncaused: dict[str, deque[float]] = {}
-        self._ended: dict[str, float] = {}
+        self._rhythms = Rhythms()
+        self._doubtful: list[Exchange] = []
         self.handlers: dict[str, Callable[[Any], None]] = {
             "request": self._on_request,
             "response": self._on_response,
@@ -67,7 +68,7 @@ class Traffic:
         for exchange in self._open.values():
             exchange.background |= exchange.opening and not exchange.answered
             exchange.opening = False
-        self.caused = []
+        self.caused, self._doubtful, self._began = [], [], time.monotonic()
         self._streams += [path for path in streams if path not in self._streams]
         self._acting = self.hot = True
         self.lingering = False
@@ -82,7 +83,8 @@ class Traffic:
         """
         now = time.monotonic()
         if not any_cause:
-            unread = (e for e in self.caused if bodies or not (e.fetched and e.answered))
+            followed = (*self.caused, *self._doubtful)
+            unread = (e for e in followed if bodies or not (e.fetched and e.answered))
             return [exchange for exchange in unread if exchange.is_awaited(now)]
         young = (each for each in self._open.values() if now < each.started + OPEN_FOR)
         return [each for each in young if each.is_awaited(now)]
@@ -129,21 +131,31 @@ class Traffic:
         if frame.parent_frame is None:
             self.has_heard_all = True
             self._opened = -_OPENING if self._acting else time.monotonic()
-        self._uncaused.clear()
-        self._ended.clear()
+        self._rhythms.clear()
         self.autosaves = False
         return True
 
-    def _is_poll(self, key: str, now: float) -> bool:
-        times = self._uncaused.get(key, deque())
-        if len(times) == 2 and now - times[1] < 2.5 * (times[1] - times[0]) < 2.5 * _SLOWEST_POLL:
-            period = times[1] - times[0]
-            # An action may ask for the very thing that is polled, but hardly on the beat.
-            off = (now - times[1]) % period
-            if not self.hot or min(off, period - off) < max(0.1 * period, 0.03):
-                return True
-        # A long poll is opened again the moment that it is answered.
-        return now - self._ended.get(key, 0) < 0.02
+    def _is_poll(self, key: str, now: float, *, writes: bool) -> bool:
+        rhythm = self._rhythms[key]
+        if not self.hot:
+            return rhythm.is_polled(now) or rhythm.has_just_ended(now)
+        if writes and rhythm.ended is None:
+            return False
+        return rhythm.is_on_the_beat(now) or rhythm.is_a_long_poll(now, open_at=self._began)
+
+    def _may_be_the_actions(self, key: str, now: float) -> bool:
+        """An action may ask for the very thing that is polled, and by chance on the beat.
+
+        Waiting for such a request costs little, unless one poll lasts until the next.
+        """
+        rhythm = self._rhythms[key]
+        earlier = (each for each in self._open.values() if each.key == key)
+        return (
+            self.hot
+            and len(self._doubtful) < _MOST_DOUBTFUL
+            and not rhythm.is_a_long_poll(now, open_at=self._began)
+            and not any(now - each.started > rhythm.period / 2 for each in earlier)
+        )
 
     def _on_request(self, request: Any) -> None:
         kind = request.resource_type
@@ -166,32 +178,32 @@ class Traffic:
         if not (navigates or is_the_apps(request, parts.path, ours=ours)):
             return
         writes = (ours or navigates) and is_a_write(request)
-        key = f"{method} {parts.path}?{_VARYING.sub('', parts.query)}"
+        key = key_of(request, parts)
         repeated = not writes and sum(each.url == url for each in self.caused) >= 2
         may_poll = kind in ("fetch", "xhr") and method not in ("PUT", "PATCH", "DELETE")
-        background = may_poll and (
-            (self._is_poll(key, now) and not (writes and self.hot and key not in self._ended))
-            or repeated
-        )
-        if not (navigates or writes):
-            background |= any(path_fits(path, url) for path in self._streams)
+        polls = may_poll and self._is_poll(key, now, writes=writes)
+        is_known = not (navigates or writes) and any(path_fits(p, url) for p in self._streams)
+        background = polls or (may_poll and repeated) or is_known
         exchange = Exchange(method, url, key, writes, frame, now, navigates, background)
+        if polls and not is_known and self._may_be_the_actions(key, now):
+            exchange.background = False
+            self._doubtful.append(exchange)
+        has_navigated = any(each.navigates for each in self.caused)
         # A new document may begin to read a body before our script is there to see it.
-        exchange.fetched = kind == "fetch" and not any(each.navigates for each in self.caused)
+        exchange.fetched = kind == "fetch" and not has_navigated
         exchange.stray = may_poll and not ((self.hot and not self.lingering) or self.autosaves)
         exchange.opening = not navigates and now < self._opened + _OPENING
-        exchange.is_late_script = kind == "script" and not any(e.navigates for e in self.caused)
-        exchange.patience = self._patience if self.hot and ours and may_poll else OPEN_FOR
+        exchange.is_late_script = kind == "script" and not has_navigated
+        if self.hot and ours and may_poll and not polls:
+            exchange.patience = self._patience
         self._open[request] = exchange
         if writes and not navigates and not background:
-            unprompted = not self._acting or any(each.navigates for each in self.caused)
+            unprompted = not self._acting or has_navigated
             self.autosaves |= self.typing or (unprompted and not may_poll)
         if self._acting and not background and (self.hot or navigates or writes):
             self.caused.append(exchange)
         if not self.hot:
-            if len(self._uncaused) > 500:
-                self._uncaused.clear()
-            self._uncaused.setdefault(key, deque(maxlen=2)).append(now)
+            self._rhythms[key].note_start(now)
         self._wake()
 
     def _on_response(self, response: Any) -> None:
@@ -203,7 +215,7 @@ class Traffic:
         exchange.attachment = headers.get("content-disposition", "").startswith("attachment")
         if _STREAMING.search(headers.get("content-type", "")) or exchange.status == 204:
             self.forget(response.request)
-        elif exchange.fetched and exchange in self.caused:
+        elif exchange.fetched and exchange in (*self.caused, *self._doubtful):
             self.hot = self._acting
             self._wake()
 
@@ -225,7 +237,5 @@ class Traffic:
         if exchange in self.caused:
             self.hot = self._acting
         elif not exchange.writes or is_slow:
-            if len(self._ended) > 500:
-                self._ended.clear()
-            self._ended[exchange.key] = time.monotonic()
+            self._rhythms[exchange.key].ended = time.monotonic()
         self._wake()
