@@ -65,6 +65,26 @@ def test_every_event_comes_back_with_its_pictures_wherever_the_folder_goes(store
     ]
 
 
+def test_a_comparison_shares_its_screenshot_with_its_action_alone(store):
+    comparison = Comparison("Save", ACTION, Snapshot(screenshot=THEN), Snapshot(screenshot=NOW))
+    compared = events.Compared(comparison, Verdict.hit(), "E")
+    done = ActionPerformed(1, "click", "click Save", "replay", picture=NOW)
+    run = kept(store, compared, done, compared, done, done)
+    files = sorted(file.name for file in (run.folder / "login").glob("*.??g"))
+    assert files == [f"picture_{THEN.name}", *(f"screenshot_{n}.jpg" for n in (1, 2, 3))]
+    assert next(run.events(events.Compared)).comparison.current.screenshot.read() == NOW.read()
+
+
+def test_a_comparison_with_no_screenshot_of_its_own_has_its_picture_by_hash(store):
+    comparison = Comparison("Save", ACTION, Snapshot(), Snapshot(screenshot=NOW))
+    run = kept(store, events.Compared(comparison, Verdict.hit(), "E"))
+    journal, folder = run.folder / "conversation.jsonl", run.folder / "login"
+    named = b',"screenshot":"screenshot_1.jpg"'
+    journal.write_bytes(journal.read_bytes().replace(named, b" " * len(named)))
+    (folder / "screenshot_1.jpg").rename(folder / f"picture_{NOW.name}")
+    assert next(run.events(events.Compared)).comparison.current.screenshot.read() == NOW.read()
+
+
 @settings(max_examples=15)
 @given(st.lists(st.text(), min_size=1, max_size=4), st.text())
 def test_any_names_make_safe_and_distinct_folders_and_any_text_comes_back(names, text):

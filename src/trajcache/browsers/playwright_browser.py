@@ -266,5 +266,6 @@ class PlaywrightBrowser:
     async def close(self) -> None:
         self._tabs.detach()
         with suppress(PlaywrightError):
-            await self._camera.close()
+            self._camera.look_away()
             await self._tabs.script.leave()
+            await self._camera.close()

@@ -81,6 +81,13 @@ def picture_path(picture: Picture | None) -> Path | None:
     return source.path if isinstance(source, _PictureFile) else None
 
 
+def picture_of(event: Event) -> Picture | None:
+    """An event's own picture: the screen as it was then."""
+    if isinstance(event, events.Compared):
+        return event.comparison.current.screenshot
+    return getattr(event, "picture", None)
+
+
 def file_for(name: str) -> str:
     """The file name of a picture that is not its event's own screenshot."""
     return f"picture_{name}"
@@ -95,7 +102,7 @@ def line_start(phase: str) -> bytes:
 def encode(
     phase: str, event: Event, screenshot: str | None, on_picture: Callable[[Picture], object]
 ) -> bytes:
-    """One line, without its line break. ``screenshot`` is the file of ``event.picture``."""
+    """One line, without its line break. ``screenshot`` is the file of its own picture."""
     files.on_picture.set(on_picture)
     head = {"phase": phase, "event": type(event).__name__, "time": event.time}
     body = files.converter(terse=True).unstructure(event)
@@ -111,7 +118,9 @@ def decode(run: Path, line: bytes) -> tuple[str, Event] | None:
     """A line's phase and event. None if it is torn, or of a kind that a later release added."""
 
     def picture(name: str) -> Picture:
-        file = data.get("screenshot") if name == data.get("picture") else None
+        current = data.get("comparison", {}).get("current", {})
+        is_own = name in (data.get("picture"), current.get("screenshot"))
+        file = data.get("screenshot") if is_own else None
         file = file or file_for(name)
         safe = is_plain(file) and is_plain(data["phase"])
         return Picture(name, _PictureFile(run, f"{data['phase']}/{file}") if safe else None)

@@ -18,7 +18,7 @@ import attrs
 from attrs import evolve
 
 from trajcache.core.errors import UsageError, first_line
-from trajcache.core.events import Event, ModelCalled, Noted, StepFinished, ToolCalled
+from trajcache.core.events import Compared, Event, ModelCalled, Noted, StepFinished, ToolCalled
 from trajcache.core.pictures import Picture
 from trajcache.core.secrets import Redactor, Value
 from trajcache.core.steps import StepResult
@@ -225,6 +225,7 @@ class PhaseWriter:
         self._left_to_journal = 0
         self._asked = Totals()
         self._events = self._tool_calls = self._screenshots = 0
+        self._compared: Picture | None = None
         self._logged_error = self._lost = ""
         self._redactor = Redactor()
         self._result: Result | None = None
@@ -329,21 +330,26 @@ class PhaseWriter:
     def _write(self, event: Event) -> None:
         if self._lost:
             return
-        own: Picture | None = getattr(event, "picture", None)
-        screenshot = None
-        if own:
-            self._screenshots += 1
-            screenshot = f"screenshot_{self._screenshots}.{own.name.rpartition('.')[2]}"
-            self._pictures.add(own, screenshot)
-
-        def keep(picture: Picture) -> None:
-            if picture != own:
-                self._pictures.add(picture, conversation.file_for(picture.name))
-
+        own = conversation.picture_of(event)
+        screenshot = own and self._screenshot(own, is_compared=isinstance(event, Compared))
+        others: set[Picture] = set()
         try:
-            self._run._journal.append(conversation.encode(self.entry.id, event, screenshot, keep))
+            line = conversation.encode(self.entry.id, event, screenshot, others.add)
+            self._run._journal.append(line)
         except OSError as error:
             self._lose(error)
+        for picture in others - {own}:
+            self._pictures.add(picture, conversation.file_for(picture.name))
+
+    def _screenshot(self, picture: Picture, *, is_compared: bool) -> str:
+        """The file of an event's own picture. A comparison shares it with what it leads to."""
+        if picture != self._compared:
+            self._screenshots += 1
+        file = f"screenshot_{self._screenshots}.{picture.name.rpartition('.')[2]}"
+        if picture != self._compared:
+            self._pictures.add(picture, file)
+        self._compared = picture if is_compared else None
+        return file
 
     def _lose(self, error: OSError) -> None:
         self._lost = self._run._lose(error)
