@@ -331,7 +331,7 @@ class PhaseWriter:
         if self._lost:
             return
         own = conversation.picture_of(event)
-        screenshot = own and self._screenshot(own, is_compared=isinstance(event, Compared))
+        screenshot = self._screenshot(own, event) if own else None
         others: set[Picture] = set()
         try:
             line = conversation.encode(self.entry.id, event, screenshot, others.add)
@@ -341,14 +341,14 @@ class PhaseWriter:
         for picture in others - {own}:
             self._pictures.add(picture, conversation.file_for(picture.name))
 
-    def _screenshot(self, picture: Picture, *, is_compared: bool) -> str:
+    def _screenshot(self, picture: Picture, event: Event) -> str:
         """The file of an event's own picture. A comparison shares it with what it leads to."""
-        if picture != self._compared:
-            self._screenshots += 1
+        is_new = picture != self._compared
+        self._screenshots += is_new
         file = f"screenshot_{self._screenshots}.{picture.name.rpartition('.')[2]}"
-        if picture != self._compared:
+        if is_new:
             self._pictures.add(picture, file)
-        self._compared = picture if is_compared else None
+        self._compared = picture if isinstance(event, Compared) else None
         return file
 
     def _lose(self, error: OSError) -> None:

@@ -141,12 +141,9 @@ function withoutDataAsName(el, target, says) {
   );
   // A form may have two fields to a line, each after its own header.
   const header = closest(el, 'td')?.previousElementSibling;
-  const isLabel =
-    (!!header?.matches('th:has(~ th), td ~ th') &&
-      textOf(header) === target.name &&
-      !says.hasTerm(target.name)) ||
-    /[:：]$/.test(target.name) ||
-    (says.wordsIn(target.name).length > 0 && !says.hasTerm(target.name));
+  const isItsHeader = !!header?.matches('th:has(~ th), td ~ th') && textOf(header) === target.name;
+  const isSaid = says.wordsIn(target.name).length > 0;
+  const isLabel = /[:：]$/.test(target.name) || ((isItsHeader || isSaid) && !says.hasTerm(target.name));
   const isCardsOwn = !el.matches(INPUT) && says.hasTerm(target.name);
   if (!isNamedRow || !namesOf(el).loose || isLabel || isCardsOwn) return target;
   const nameless = { ...target, name: '', valued: false, hint: el.matches(INPUT) ? '' : ownHint(el) };

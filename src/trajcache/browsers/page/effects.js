@@ -10,6 +10,7 @@ import {
   remembered,
   styleOf,
 } from './dom.js';
+import { replace } from './listeners.js';
 import { openDialog, questionOf } from './sections.js';
 import { TABLE_ROW } from './tables.js';
 import { CONTROL, textOf } from './text.js';
@@ -54,25 +55,22 @@ const bodies = { reading: new Set(), streamed: false };
  */
 export function watchBodies(signal) {
   const prototype = Response.prototype;
-  const originals = Object.getOwnPropertyDescriptors(prototype);
-  const names = ['json', 'text', 'arrayBuffer', 'blob', 'bytes', 'formData'].filter(name => originals[name]);
-  for (const name of names) {
-    prototype[name] = function () {
-      const reading = originals[name].value.call(this);
+  const notingTheRead = read =>
+    function () {
+      const reading = read.call(this);
       bodies.reading.add(reading);
       return reading.finally(() => bodies.reading.delete(reading));
     };
-  }
+  for (const name of ['json', 'text', 'arrayBuffer', 'blob', 'bytes', 'formData'])
+    replace(prototype, name, notingTheRead, signal);
+  const body = Object.getOwnPropertyDescriptor(prototype, 'body');
   Object.defineProperty(prototype, 'body', {
     get() {
       bodies.streamed = true;
-      return originals.body.get.call(this);
+      return body.get.call(this);
     },
   });
-  const restore = () => {
-    for (const name of [...names, 'body']) Object.defineProperty(prototype, name, originals[name]);
-  };
-  signal.addEventListener('abort', restore);
+  signal.addEventListener('abort', () => Object.defineProperty(prototype, 'body', body));
 }
 
 export function forgetBodies() {
@@ -80,26 +78,21 @@ export function forgetBodies() {
   bodies.streamed = false;
 }
 
-/** @type {{coming: string, confirmed?: boolean, restore: () => void} | null} */
-let openings = null;
+/** @type {{coming: string, confirmed?: boolean, watching: AbortController} | null} */
+let windows = null;
 
 /** Notes that a tab or a download is coming, and how a native question was answered. */
-function watchOpenings() {
-  const { open, confirm } = window;
-  const listening = new AbortController();
-  const { signal } = listening;
-  const seen = {
-    coming: '',
-    confirmed: undefined,
-    restore() {
-      listening.abort();
-      if (window.open === watchedOpen) Object.assign(window, { open, confirm });
-    },
-  };
-  const watchedOpen = (...args) => {
-    if (args[1] !== '_self') seen.coming = 'tab';
-    return open.apply(window, args);
-  };
+function watchWindows() {
+  const seen = { coming: '', confirmed: undefined, watching: new AbortController() };
+  const { signal } = seen.watching;
+  const notingTheTab =
+    open =>
+    (...args) => {
+      if (args[1] !== '_self') seen.coming = 'tab';
+      return open.apply(window, args);
+    };
+  replace(window, 'open', notingTheTab, signal);
+  replace(window, 'confirm', confirm => text => (seen.confirmed = confirm.call(window, text)), signal);
   const onUse = event => {
     const source = event
       .composedPath()
@@ -113,27 +106,23 @@ function watchOpenings() {
     event => event.downloadRequest !== null && (seen.coming = 'download'),
     { signal },
   );
-  Object.assign(window, {
-    open: watchedOpen,
-    confirm: text => (seen.confirmed = confirm.call(window, text)),
-  });
-  openings = seen;
+  windows = seen;
 }
 
 /** Follows what the next action puts off. With no `rounds`, that is only the short timers that follow its input. */
 export function watchAftermath(rounds, early = false) {
-  unwatchOpenings();
+  unwatchWindows();
   watchTimers(rounds, early);
-  if (rounds) watchOpenings();
+  if (rounds) watchWindows();
 }
 
-function unwatchOpenings() {
-  openings?.restore();
-  openings = null;
+function unwatchWindows() {
+  windows?.watching.abort();
+  windows = null;
 }
 
 export function unwatchAftermath() {
-  unwatchOpenings();
+  unwatchWindows();
   unwatchTimers();
 }
 
@@ -209,8 +198,8 @@ export function stateOfPage(watch = []) {
     leaving: isLeaving(),
     reading: bodies.reading.size > 0 || bodies.streamed,
     timers: pendingTimers(),
-    confirmed: openings?.confirmed,
-    coming: window.closed ? 'close' : (openings?.coming ?? ''),
+    confirmed: windows?.confirmed,
+    coming: window.closed ? 'close' : (windows?.coming ?? ''),
     deferred: didLateWork(),
     sequel: hadASequel(),
   };

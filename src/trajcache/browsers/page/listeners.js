@@ -15,3 +15,11 @@ export function isHeardFrom(elements, types, listenersOf) {
   const path = elements.flatMap(lineage).flatMap(el => [el, el.getRootNode()]);
   return [...new Set([window, ...path])].some(node => listensFor(node, types, listenersOf));
 }
+
+/** Puts `wrap(original)` in a function's place until `signal` aborts, or for good if another wraps that. */
+export function replace(owner, name, wrap, signal) {
+  const original = owner[name];
+  if (!original) return;
+  const wrapper = (owner[name] = wrap(original));
+  signal.addEventListener('abort', () => owner[name] === wrapper && (owner[name] = original));
+}

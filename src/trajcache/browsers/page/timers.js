@@ -1,5 +1,5 @@
 // Rule 10: the work that an action puts off with a timer, a frame, a file's reading or a socket's reply.
-import { ours } from './listeners.js';
+import { ours, replace } from './listeners.js';
 import { sleep } from './waiting.js';
 
 /** A page cannot count on more time than this between a person's inputs, so up to it any timer may matter. */
@@ -145,13 +145,6 @@ const awaitingTheFile = read =>
     pending?.add(this);
     this.addEventListener('loadend', () => pending?.delete(this), { once: true });
   };
-
-function replace(owner, name, wrap, signal) {
-  const original = owner[name];
-  if (!original) return;
-  const wrapper = (owner[name] = wrap(original));
-  signal.addEventListener('abort', () => owner[name] === wrapper && (owner[name] = original));
-}
 
 /** Stands between the page and its timers until `signal` aborts. */
 export function wrapTimers(signal) {
