@@ -153,11 +153,15 @@ class _Agent:
         metadata: Mapping[str, Any],
     ) -> None:
         from trajcache.runs import RunStore
+        from trajcache.runs.trailing import Trailing
 
         store = runs if isinstance(runs, RunStore) else RunStore(runs)
         writer = store.start(settings.name, tests=[settings.name], metadata=dict(metadata))
         self._writers = writer, writer.test(settings.name)
-        self._journal = self._writers[1]
+        phase = self._writers[1]
+        # A listener may read the run, and must find there what it is told of.
+        meanwhile = self._context.browser.meanwhile
+        self._journal = phase if self._on_event else Trailing(phase, meanwhile)
 
     def _tell(self, event: Event) -> None:
         if self._journal:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from contextlib import suppress
 from typing import Any, Literal
 
@@ -255,6 +255,9 @@ class PlaywrightBrowser:
         watcher, self._watcher = self._watcher, None
         if watcher:
             await watcher.stop()
+
+    def meanwhile(self, work: Callable[[], None]) -> None:
+        self._tabs.wire.meanwhile(work)
 
     async def rest(self) -> None:
         self._tabs.traffic.end()

@@ -20,6 +20,8 @@ from playwright.async_api import _generated
 __all__ = ["PlaywrightError", "Wire", "is_playwright", "result_of"]
 
 T = TypeVar("T")
+_SENDING = 0.001
+"""Seconds in which a call that is about to be made has left."""
 
 
 def is_playwright(thing: object, kind: str) -> bool:
@@ -79,6 +81,10 @@ class Wire:
     def begin(self, call: Coroutine[Any, Any, T]) -> asyncio.Future[T]:
         """Make a call while others are awaited. ``run`` waits for it."""
         return cast("asyncio.Future[T]", self._page._loop.create_task(call))
+
+    def meanwhile(self, work: Callable[[], None]) -> None:
+        """Do ``work`` once the next call is on its way. It must not call Playwright."""
+        self._page._loop.call_later(_SENDING, work)
 
     async def undo(self, registration: Any) -> None:
         """Remove an init script or a binding.

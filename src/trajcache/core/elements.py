@@ -177,6 +177,9 @@ class ElementBrowser(Protocol):
 
     async def pause(self, seconds: float) -> None: ...
 
+    def meanwhile(self, work: Callable[[], None]) -> None:
+        """Do ``work`` now, or as soon as there is nothing to do but wait for the page."""
+
     async def rest(self) -> None:
         """A step is over: take down any guard, so that the host's own input gets through."""
 

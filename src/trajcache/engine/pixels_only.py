@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 import time
+from collections.abc import Callable
 from numbers import Real
 from typing import Any, Literal, cast
 
@@ -72,6 +73,9 @@ class PixelsOnly:
 
     async def pause(self, seconds: float) -> None:
         await self._call(time.sleep, seconds)
+
+    def meanwhile(self, work: Callable[[], None]) -> None:
+        work()
 
     async def rest(self) -> None:
         """There is no guard to take down."""
