@@ -88,7 +88,10 @@ class Camera:
     async def _frame(self) -> bytes | None:
         """The last frame, if it is of this page. One on its way comes sooner than a screenshot."""
         film = await self.film()
-        since = max(self._clean_since + _PAINT, self._tabs.navigated_at + _ON_ITS_WAY, film.began)
+        navigated = self._tabs.navigated_at
+        # A film that began on this page has no frame of the one before on its way.
+        began = film.began if film.began > navigated else navigated + _ON_ITS_WAY
+        since = max(self._clean_since + _PAINT, began)
         if since > time.monotonic() + _ON_ITS_WAY:
             return None
         if film.began < film.arrived <= since and not await self._comes(film, since, _ON_ITS_WAY):
