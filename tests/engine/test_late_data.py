@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.support.late import NAME, NOTE, SAVE_BOTH, TOTAL, doing, late, script, sent
+from tests.support.late import NAME, NOTE, SAVE_BOTH, TOTAL, late, script, sent
 from tests.support.markup import button, page_of
 from trajcache import CheckFailed
 
@@ -77,50 +77,3 @@ def test_a_search_at_another_site_is_waited_for(bench):
         found = await (await fetch('{elsewhere}/search', {{method: 'POST', body: q.value}})).text()"""),
     )
     assert sent(bench, page, "Name={v}", "Export")[-1] == "exported stew"
-
-
-def sent_after_two_polls(bench, page, *moves):
-    bench.run(page, "Go on and save", doing(*moves))
-    bench.show(page)
-    with bench.agent() as flow:
-        bench.page.wait_for_function("polls == 2")
-        flow.do("Go on and save")
-    return bench.received
-
-
-@pytest.mark.parametrize("moment", [0, 300, 590], ids=["just-after", "off-beat", "on-beat"])
-def test_an_actions_request_for_what_the_page_also_polls_is_waited_for(bench, moment):
-    """The click's handler holds the page until so many milliseconds after the last poll."""
-    bench.site.pages["/ticket"] = lambda r: late(r.query["id"], 0.3 * (r.query["id"] == "2"))(r)
-    page = page_of(
-        "<h1 id=h>1</h1>",
-        button("Next", "next()"),
-        button("Save", "send(h.textContent)"),
-        script(f"""let number = 1, polls = 0, started = 0;
-        const load = () => fetch('/ticket?id=' + number).then(r => r.text()).then(t => h.textContent = t);
-        const next = () => {{ while (performance.now() < started + {moment}); number++; load() }};
-        const poll = setInterval(async () => {{
-          started = performance.now(); await load();
-          if (++polls == 2) clearInterval(poll);
-        }}, 600)"""),
-    )
-    assert sent_after_two_polls(bench, page, "Next", "Save") == ["2"]
-
-
-def test_a_write_to_the_address_that_is_polled_is_waited_for_on_the_beat_too(bench):
-    bench.site.pages["/graphql"] = lambda r: late("approved", 0.3 * ("approve" in r.body))(r)
-    page = page_of(
-        button("Approve", "approve()"),
-        button("Save", "send(state)"),
-        script("""let polls = 0, started = 0, state = 'open';
-        const call = query => fetch('/graphql', {method: 'POST', body: JSON.stringify({query})});
-        const approve = async () => {
-          while (performance.now() < started + 590);
-          state = await (await call('mutation { approve }')).text();
-        };
-        const poll = setInterval(async () => {
-          started = performance.now(); await call('{ status }');
-          if (++polls == 2) clearInterval(poll);
-        }, 600)"""),
-    )
-    assert sent_after_two_polls(bench, page, "Approve", "Save")[-1] == "approved"

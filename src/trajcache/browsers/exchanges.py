@@ -26,7 +26,7 @@ _ASKS = re.compile(r"\b(search|query|queries|graphql|rpc)\b", re.I)
 _CREDENTIALS = {"authorization", "apikey", "x-api-key"}
 _BODY_FOR = 1.0
 _NUMBERS = re.compile(r"\d+")
-_IDS = re.compile(rb"\b[a-zA-Z_]*\d\w*")
+_OPERATION = re.compile(rb'\b(?:operationName|query|method|action)(?:"\s*:\s*"|=)([^"&]{0,60})')
 
 
 @define(eq=False)
@@ -101,8 +101,8 @@ def is_a_write(request: Any) -> bool:
 
 def key_of(request: Any, url: SplitResult) -> str:
     """What the requests of one poll share. An app may post polls and writes to one address."""
-    body = _IDS.sub(b"", _start_of_body(request))[:200]
-    return f"{request.method} {url.path}?{_NUMBERS.sub('', url.query)} {body!r}"
+    operation = _OPERATION.findall(_start_of_body(request))
+    return f"{request.method} {url.path}" + _NUMBERS.sub("", f"?{url.query} {operation}")
 
 
 def _start_of_body(request: Any) -> bytes:

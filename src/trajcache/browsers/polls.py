@@ -13,15 +13,27 @@ _MOST_KINDS = 500
 
 @define
 class Rhythm:
-    """When one kind of request started with no cause, and when the last of them ended."""
+    """When one kind of request started with no cause, and how the last of them went.
 
-    ended: float | None = None
+    ``is_harmless`` once one was a read, or was held as long as a long poll is.
+    """
+
+    is_harmless: bool = False
     _starts: deque[float] = field(factory=lambda: deque(maxlen=2))
-    _has_paused: bool = False
+    _ended: float = 0.0
+    _lasted: float = 0.0
+    _pause: float = 0.0
 
     def note_start(self, now: float) -> None:
         self._starts.append(now)
-        self._has_paused |= self.ended is not None and now - self.ended > 5 * _AT_ONCE
+        self._pause = now - self._ended if self._ended else 0
+
+    def note_end(self, started: float, now: float) -> None:
+        self._ended, self._lasted = now, now - started
+
+    @property
+    def is_mostly_open(self) -> bool:
+        return self._lasted > self._pause
 
     @property
     def period(self) -> float:
@@ -36,13 +48,17 @@ class Rhythm:
         since, period = now - self._starts[-1], self.period
         return min(since % period, -since % period) < max(0.1 * period, 0.03)
 
+    def is_due(self, now: float) -> bool:
+        """On a beat that has had no request yet."""
+        return self.is_on_the_beat(now) and now - self._starts[-1] > self.period / 2
+
     def has_just_ended(self, now: float) -> bool:
         """A long poll is opened again the moment that it is answered."""
-        return self.ended is not None and now - self.ended < _AT_ONCE
+        return self.is_harmless and now - self._ended < _AT_ONCE
 
     def is_a_long_poll(self, now: float, *, open_at: float) -> bool:
-        """It was open at that time, has just ended, and has never been seen to pause."""
-        return self.has_just_ended(now) and (self.ended or 0) > open_at and not self._has_paused
+        """It was open at that time, has just ended, and does not pause for long."""
+        return self.has_just_ended(now) and self._ended > open_at and self.is_mostly_open
 
 
 class Rhythms(dict[str, Rhythm]):

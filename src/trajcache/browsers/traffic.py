@@ -139,21 +139,21 @@ class Traffic:
         rhythm = self._rhythms[key]
         if not self.hot:
             return rhythm.is_polled(now) or rhythm.has_just_ended(now)
-        if writes and rhythm.ended is None:
+        if writes and not rhythm.is_harmless:
             return False
         return rhythm.is_on_the_beat(now) or rhythm.is_a_long_poll(now, open_at=self._began)
 
     def _may_be_the_actions(self, key: str, now: float) -> bool:
         """An action may ask for the very thing that is polled, and by chance on the beat.
 
-        Waiting for such a request costs little, unless one poll lasts until the next.
+        Waiting for such a request costs little, unless the poll is open most of the time.
         """
         rhythm = self._rhythms[key]
         earlier = (each for each in self._open.values() if each.key == key)
         return (
             self.hot
-            and len(self._doubtful) < _MOST_DOUBTFUL
-            and not rhythm.is_a_long_poll(now, open_at=self._began)
+            and sum(each.key == key for each in self._doubtful) < _MOST_DOUBTFUL
+            and not rhythm.is_mostly_open
             and not any(now - each.started > rhythm.period / 2 for each in earlier)
         )
 
@@ -191,7 +191,10 @@ class Traffic:
         has_navigated = any(each.navigates for each in self.caused)
         # A new document may begin to read a body before our script is there to see it.
         exchange.fetched = kind == "fetch" and not has_navigated
-        exchange.stray = may_poll and not ((self.hot and not self.lingering) or self.autosaves)
+        rhythm = self._rhythms[key]
+        is_a_polls = rhythm.is_due(now) or any(each.answered for each in self._doubtful)
+        is_prompt = self.hot and not (self.lingering or is_a_polls)
+        exchange.stray = may_poll and not (is_prompt or self.autosaves)
         exchange.opening = not navigates and now < self._opened + _OPENING
         exchange.is_late_script = kind == "script" and not has_navigated
         if self.hot and ours and may_poll and not polls:
@@ -202,8 +205,8 @@ class Traffic:
             self.autosaves |= self.typing or (unprompted and not may_poll)
         if self._acting and not background and (self.hot or navigates or writes):
             self.caused.append(exchange)
-        if not self.hot:
-            self._rhythms[key].note_start(now)
+        if not self.hot or rhythm.is_due(now):
+            rhythm.note_start(now)
         self._wake()
 
     def _on_response(self, response: Any) -> None:
@@ -236,6 +239,8 @@ class Traffic:
             self.written = time.monotonic()
         if exchange in self.caused:
             self.hot = self._acting
-        elif not exchange.writes or is_slow:
-            self._rhythms[exchange.key].ended = time.monotonic()
+        else:
+            rhythm = self._rhythms[exchange.key]
+            rhythm.note_end(exchange.started, time.monotonic())
+            rhythm.is_harmless |= is_slow or not exchange.writes
         self._wake()
