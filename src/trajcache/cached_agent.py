@@ -157,10 +157,10 @@ class _Agent:
 
         store = runs if isinstance(runs, RunStore) else RunStore(runs)
         writer = store.start(settings.name, tests=[settings.name], metadata=dict(metadata))
-        self._writers = writer, writer.test(settings.name)
-        phase = self._writers[1]
-        # A listener may read the run, and must find there what it is told of.
+        phase = writer.test(settings.name)
+        self._writers = writer, phase
         meanwhile = self._context.browser.meanwhile
+        # A listener may read the run, and must find there what it is told of.
         self._journal = phase if self._on_event else Trailing(phase, meanwhile)
 
     def _tell(self, event: Event) -> None:

@@ -10,7 +10,7 @@ from typing import Any
 from urllib.parse import urlsplit
 
 from trajcache.browsers.exchanges import OPEN_FOR, Exchange, is_a_write, is_the_apps, key_of
-from trajcache.browsers.polls import Rhythms
+from trajcache.browsers.polls import Rhythm, Rhythms
 from trajcache.browsers.wire import PlaywrightError
 from trajcache.core.addresses import path_fits, same_site
 
@@ -135,20 +135,18 @@ class Traffic:
         self.autosaves = False
         return True
 
-    def _is_poll(self, key: str, now: float, *, writes: bool) -> bool:
-        rhythm = self._rhythms[key]
+    def _is_poll(self, rhythm: Rhythm, now: float, *, writes: bool) -> bool:
         if not self.hot:
             return rhythm.is_polled(now) or rhythm.has_just_ended(now)
         if writes and not rhythm.is_harmless:
             return False
         return rhythm.is_on_the_beat(now) or rhythm.is_a_long_poll(now, open_at=self._began)
 
-    def _may_be_the_actions(self, key: str, now: float) -> bool:
+    def _may_be_the_actions(self, key: str, rhythm: Rhythm, now: float) -> bool:
         """An action may ask for the very thing that is polled, and by chance on the beat.
 
         Waiting for such a request costs little, unless the poll is open most of the time.
         """
-        rhythm = self._rhythms[key]
         earlier = (each for each in self._open.values() if each.key == key)
         return (
             self.hot
@@ -179,21 +177,22 @@ class Traffic:
             return
         writes = (ours or navigates) and is_a_write(request)
         key = key_of(request, parts)
+        rhythm = self._rhythms[key]
         repeated = not writes and sum(each.url == url for each in self.caused) >= 2
         may_poll = kind in ("fetch", "xhr") and method not in ("PUT", "PATCH", "DELETE")
-        polls = may_poll and self._is_poll(key, now, writes=writes)
+        polls = may_poll and self._is_poll(rhythm, now, writes=writes)
         is_known = not (navigates or writes) and any(path_fits(p, url) for p in self._streams)
         background = polls or (may_poll and repeated) or is_known
         exchange = Exchange(method, url, key, writes, frame, now, navigates, background)
-        if polls and not is_known and self._may_be_the_actions(key, now):
+        if polls and not is_known and self._may_be_the_actions(key, rhythm, now):
             exchange.background = False
             self._doubtful.append(exchange)
         has_navigated = any(each.navigates for each in self.caused)
         # A new document may begin to read a body before our script is there to see it.
         exchange.fetched = kind == "fetch" and not has_navigated
-        rhythm = self._rhythms[key]
-        is_a_polls = rhythm.is_due(now) or any(each.answered for each in self._doubtful)
-        is_prompt = self.hot and not (self.lingering or is_a_polls)
+        is_due = rhythm.is_due(now)
+        may_follow_a_poll = any(each.answered for each in self._doubtful)
+        is_prompt = self.hot and not (self.lingering or is_due or may_follow_a_poll)
         exchange.stray = may_poll and not (is_prompt or self.autosaves)
         exchange.opening = not navigates and now < self._opened + _OPENING
         exchange.is_late_script = kind == "script" and not has_navigated
@@ -205,7 +204,7 @@ class Traffic:
             self.autosaves |= self.typing or (unprompted and not may_poll)
         if self._acting and not background and (self.hot or navigates or writes):
             self.caused.append(exchange)
-        if not self.hot or rhythm.is_due(now):
+        if not self.hot or is_due:
             rhythm.note_start(now)
         self._wake()
 
