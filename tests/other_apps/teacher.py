@@ -20,6 +20,9 @@ class Teacher:
 
         return learn
 
+    def script_of(self, step):
+        return self._scripts[step]
+
     def __call__(self, task):
         script = next(
             script

@@ -5,6 +5,7 @@ from __future__ import annotations
 import time
 from collections.abc import Callable
 from contextlib import suppress
+from itertools import chain
 from typing import Any
 from weakref import WeakSet
 
@@ -38,7 +39,9 @@ class Tabs:
         self.heard_input = False
         """Whether input came while we only waited, so that a person is there to answer dialogs."""
         self.waiting = False
-        self._pages: list[Any] = []
+        self._host = page
+        self._pages: dict[Any, list[Callable[[], None]]] = {}
+        """Each tab, with what ends the listening to it."""
         self._crashed: set[Any] = set()
         self._handlers: dict[str, Callable[[Any], Any]] = {
             **self.traffic.handlers,
@@ -63,7 +66,7 @@ class Tabs:
 
     def live(self) -> Any:
         """The current tab. When one that we followed has closed, the tab before it."""
-        if self.current.is_closed() and self.current is not self._pages[0] and self.open:
+        if self.current.is_closed() and self.current is not self._host and self.open:
             self.current = self.open[-1]
         if self.current.is_closed():
             raise gone()
@@ -73,16 +76,18 @@ class Tabs:
 
     def detach(self) -> None:
         _LIVE.discard(self)
-        for page in self._pages:
-            for event, handler in self._handlers.items():
-                with suppress(PlaywrightError, KeyError, RuntimeError):
-                    page.remove_listener(event, handler)
+        for stop in chain.from_iterable(self._pages.values()):
+            with suppress(PlaywrightError, KeyError, RuntimeError):
+                stop()
 
     def _attach(self, page: Any) -> None:
-        self._pages = [*self._pages[:1], *(p for p in self._pages[1:] if not p.is_closed()), page]
-        if not page.is_closed():
-            for event, handler in self._handlers.items():
-                page.on(event, handler)
+        self._pages = {
+            each: stops
+            for each, stops in self._pages.items()
+            if each is self._host or not each.is_closed()
+        }
+        events = () if page.is_closed() else self._handlers.items()
+        self._pages[page] = [self.wire.listen(page, event, handler) for event, handler in events]
 
     def _on_navigated(self, frame: Any) -> None:
         if frame.parent_frame is None:

@@ -9,8 +9,10 @@ from __future__ import annotations
 
 import asyncio
 import inspect
+import sys
 from collections.abc import Awaitable, Callable, Coroutine
 from contextlib import suppress
+from functools import partial
 from typing import Any, TypeVar, cast
 
 from playwright import async_api
@@ -93,6 +95,20 @@ class Wire:
         """
         with suppress(PlaywrightError, TimeoutError):
             await self.run(self.method(registration, "close")(), 1)
+
+    def listen(self, page: Any, event: str, handler: Callable[[Any], Any]) -> Callable[[], None]:
+        """``page.on``, and what undoes it.
+
+        Playwright's own inspects the handler's signature at every event, which on a page with many
+        requests costs more than all that the handlers do.
+        """
+        wrapped = sys.modules[type(page).__module__].mapping.from_maybe_impl
+
+        def listener(subject: Any) -> Any:
+            return handler(wrapped(subject))
+
+        page._impl_obj.on(event, listener)
+        return partial(page._impl_obj.remove_listener, event, listener)
 
     def wake(self) -> None:
         """Ends ``wait``. Event handlers call this."""

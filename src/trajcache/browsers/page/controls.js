@@ -28,6 +28,7 @@ import {
   INPUT,
   RADIO,
   SELECT,
+  firstWordyPiecesOf,
   textOf,
   wordyPiecesOf,
 } from './text.js';
@@ -135,7 +136,7 @@ function withoutBadge(el, text) {
 /** Whether `el` is a whole row or card that is clicked, so that not all of its text is its name. */
 export function isCard(el) {
   if (el.matches('button,input,summary,[role=tab],[role=menuitem]') || !el.firstElementChild) return false;
-  const count = wordyPiecesOf(el).length;
+  const count = firstWordyPiecesOf(el, 3).length;
   if (count < (el.matches('[role=button]') ? 3 : 2)) return false;
   return (
     el.matches('tr,[role=row],[role=treeitem]') ||

@@ -33,6 +33,7 @@ import {
   HEADING,
   INPUT,
   everyPieceOf,
+  firstWordyPiecesOf,
   piecesOf,
   spellingsOf,
   textOf,
@@ -103,7 +104,7 @@ function shortTextOf(node) {
     (node.matches(`${NAVIGATION},${INPUT},ul,ol,dl,li,${TABLE}`) || node.querySelector(INPUT))
   )
     return null;
-  const [piece, ...others] = wordyPiecesOf(node);
+  const [piece, ...others] = firstWordyPiecesOf(node, 4);
   if (!piece || piece.text.length > 120 || others.length > 2 || !others.every(other => isClickable(other.el)))
     return null;
   const isSomethingElse = up => up.matches(`${CONTROL},label,legend,${HEADING},li`) || isMessage(up);
@@ -170,7 +171,7 @@ function labelsAGroup(node) {
 /** A plain text that opens `box`, and so serves as its title. */
 const openingOf = remembered(box => {
   if (box.matches('body,td,th,tr,label,table,tbody') || countOf(box) > 200) return null;
-  const first = nodesOf(box).find(node => node.matches?.(INPUT) || wordyPiecesOf(node).length);
+  const first = nodesOf(box).find(node => node.matches?.(INPUT) || firstWordyPiecesOf(node, 1).length);
   if (first && labelsAGroup(first)) return { ...titleFrom(first, textOf(first), 'order'), node: first };
   const piece = first && shortTextOf(first);
   if (!piece || /[.!]$/.test(piece.text) || (wordyPiecesOf(first).length > 1 && repeats(first))) return null;
@@ -276,7 +277,7 @@ export const dialogOf = el => markedDialogOf(el) ?? bareDialogOf(el);
 
 /** The open dialog that is on top, or null. */
 export function openDialog() {
-  const marked = all(DIALOG).filter(el => presenceOf(el) !== HIDDEN && wordyPiecesOf(el).length);
+  const marked = all(DIALOG).filter(el => presenceOf(el) !== HIDDEN && firstWordyPiecesOf(el, 1).length);
   if (marked.length) return marked.findLast(el => presenceOf(el) === SEEN) ?? marked.at(-1);
   const middle = document.elementFromPoint(innerWidth / 2, innerHeight / 2);
   const bare = middle && dialogOf(middle);

@@ -143,11 +143,20 @@ export const piecesOf = remembered(el => addPieces(el, MANY, []));
 /** @type {(el: any) => Piece[]} */
 export const everyPieceOf = el => addPieces(el, Infinity, []);
 
+const hasWords = piece => !piece.field && isWordy(piece.text);
+
 /** The pieces of an element or of a text node that have words and are no field's value. */
 export const wordyPiecesOf = remembered(node =>
   (isElement(node) ? (isRendered(node) ? piecesOf(node) : []) : piecesIn([node], parentOf(node))).filter(
-    piece => !piece.field && isWordy(piece.text),
+    hasWords,
   ),
 );
+
+/** The first `count` of `wordyPiecesOf`, for which little of a large box need be read. */
+export function firstWordyPiecesOf(node, count) {
+  const read = node.firstElementChild && isRendered(node) && addPieces(node, count - 1, []);
+  const isEnough = read && (read.length < count || read.every(hasWords));
+  return (isEnough ? read.filter(hasWords) : wordyPiecesOf(node)).slice(0, count);
+}
 
 export const spellingsOf = piece => [piece.text, ...piece.parts];
