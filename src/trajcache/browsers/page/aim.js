@@ -9,6 +9,8 @@ import { BUTTON, CONTROL, INPUT, textOf } from './text.js';
 import { quoted } from './words.js';
 
 const MOVES = /^(transform|translate|scale|rotate|left|right|top|bottom|inset|margin|width|height|max)/;
+/** Transforms that do nothing. A menu that has grown to its size may go on from one of them to another. */
+const UNMOVED = /^(none|scale\(1(, 1)?\)|translate[XY]?\(0px(, 0px)?\)|matrix\(1, 0, 0, 1, 0, 0\))$/;
 const LONGEST_FADE = 700;
 
 function isMoving(el) {
@@ -23,9 +25,13 @@ function isMoving(el) {
       effect.getComputedTiming().endTime === Infinity
     )
       return false;
-    // A button that grows under the pointer stays where it is.
-    const moves = name => MOVES.test(name) && !(target === el && el.matches(':hover,:active,:focus'));
     const frames = /** @type {KeyframeEffect} */ (effect).getKeyframes();
+    const goesNowhere = frames.length > 1 && frames.every(frame => UNMOVED.test(String(frame.transform)));
+    // A button that grows under the pointer stays where it is.
+    const moves = name =>
+      MOVES.test(name) &&
+      !(name === 'transform' && goesNowhere) &&
+      !(target === el && el.matches(':hover,:active,:focus'));
     const { endTime, localTime } = effect.getComputedTiming();
     // What fades out is about to go, and a dialog may fill in its form once it has faded in.
     const fades =

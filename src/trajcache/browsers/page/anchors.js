@@ -15,7 +15,7 @@ import { hasLikeNeighbour, isNamedAsItem } from './likeness.js';
 import { hasRank, isInALineBeside, isRank, sortAlone, standsAt, textsInLinesBeside } from './places.js';
 import { labellingOf } from './readables.js';
 import { ROW, repeats, rowsOf } from './rows.js';
-import { dialogOf, isMessage, questionOf, sectionsOf } from './sections.js';
+import { dialogOf, isMessage, questionOf, sectionOf } from './sections.js';
 import { columnOf, headersOf } from './tables.js';
 import { anchorsIn, isByHand, isRead, rowsFor } from './targets.js';
 import { piecesOf, spellingsOf, textOf } from './text.js';
@@ -88,8 +88,7 @@ function sectionTest(anchor) {
     lineage(el)
       .slice(1, -2)
       .some(up => up.matches('section,form,fieldset,[role]') && equal(textOf(up)));
-  return el =>
-    sectionsOf(el).some(title => spellingsOf(title).some(equal)) || (!!anchor.loose && isInsideIt(el));
+  return el => !!sectionOf(el, title => spellingsOf(title).some(equal)) || (!!anchor.loose && isInsideIt(el));
 }
 
 const CHOSEN = '[aria-current]:not([aria-current=false]),[aria-selected=true],.active,.selected';
@@ -147,7 +146,7 @@ function nearTest(anchor) {
   const isLabelledSo = equalTo(anchor.column ?? '', foldName);
   const fits = piece => spellingsOf(piece).some(equal);
   return el =>
-    sectionsOf(el).some(fits) ||
+    !!sectionOf(el, fits) ||
     nearPieces(el, anchor.text).some(
       piece => fits(piece) && (anchor.loose || isLabelledSo(nearLabelOf(piece))),
     );

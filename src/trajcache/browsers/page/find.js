@@ -17,7 +17,7 @@ import { nameTest, namesakes } from './namesakes.js';
 import { isInALineBeside } from './places.js';
 import { isSure } from './rows.js';
 import { WHOLE_PAGE, scopeFor } from './scope.js';
-import { dialogOf, questionOf, sectionsOf, titlesOnPage, withinOf } from './sections.js';
+import { dialogOf, questionOf, sectionOf, titlesOnPage, withinOf } from './sections.js';
 import { anchorsIn, called, isByHand, isRead, rowsFor } from './targets.js';
 import { BUTTON, spellingsOf, textOf } from './text.js';
 import { counted, equalTo, fold, foldName, quickTestFor, quoted, tidy } from './words.js';
@@ -29,7 +29,7 @@ function hasMoved(el, target) {
   const isTitle = within => !!within && !within.startsWith('(');
   if (!isTitle(target.within) || isNamedByData(target) || !isTitle(withinOf(el))) return false;
   const equal = equalTo(target.within, foldName);
-  return !sectionsOf(el).some(title => spellingsOf(title).some(equal)) && titlesOnPage().some(equal);
+  return !sectionOf(el, title => spellingsOf(title).some(equal)) && titlesOnPage().some(equal);
 }
 
 /** The small box that a person would point at to make `el` appear. */
@@ -178,7 +178,7 @@ function whyUnanchored(anchor, el, target) {
   if (anchor.part === 'row') return `no row with ${it} reads ${text}`;
   if (anchor.part === 'near') return `the page with ${it} does not show ${text}`;
   if (anchor.part !== 'section') return `${it} is not in the ${anchor.part} ${text}`;
-  const title = sectionsOf(el).find(each => foldName(each.text) !== foldName(target.name ?? ''));
+  const title = sectionOf(el, each => foldName(each.text) !== foldName(target.name ?? ''));
   return `${it} is ${title ? `under ${quoted(title.text)}, ` : ''}not under ${text}`;
 }
 

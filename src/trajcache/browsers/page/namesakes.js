@@ -240,6 +240,6 @@ export function namesakes(target, scope = WHOLE_PAGE) {
     target.kind === 'select' ||
     (target.plain && (!!target.hint || !closest(el, CAPTION)));
   return withoutNesting(
-    [...new Set(small.map(controlOf))].filter(el => isSought(el) && mayBeClicked(el)),
+    [...new Set(small.map(controlOf))].filter(el => mayBeClicked(el) && isSought(el)),
   ).filter(fitsItsHint);
 }

@@ -89,7 +89,7 @@ function headingsIn(node) {
   const isHeader = () =>
     node.matches('header,hgroup') ||
     classed(node, /^(header|head|heading|title|titlebar)$/i) ||
-    (piecesOf(node).length <= 6 && !node.querySelector(INPUT));
+    (!node.querySelector(INPUT) && piecesOf(node).length <= 6);
   const keepsItsHeading = box =>
     box.matches(`${ROW},${DIALOG},section,fieldset,aside,nav,details`) ||
     (repeats(box) && looksLike(box, box.nextElementSibling ?? box) && hasLikeNeighbour(box));
@@ -194,8 +194,8 @@ function ownTitle(box) {
   return text ? titleFrom(el ?? box, text, el ? 'markup' : 'aria') : null;
 }
 
-/** @type {(el: any) => Title[]} The titles that `el` stands under, innermost first, up to its dialog or the page. */
-export const sectionsOf = remembered(el => {
+/** @returns {Title[]} The titles over `el`, up to those of the first box in which one `isSought`. */
+function titlesOver(el, isSought) {
   const found = [];
   const dialog = dialogOf(el);
   // A nearer title of the same rank has ended the section that a farther one began.
@@ -214,13 +214,20 @@ export const sectionsOf = remembered(el => {
     if (own && (own.by === 'aria' || !holds(own.el, el))) found.push(own);
     const opening = !own && !before.length && branch !== box.firstChild && openingOf(box);
     if (opening && opening.node !== branch) found.push(opening);
+    if (found.some(isSought)) break;
   }
   return found;
-});
+}
+
+/** @type {(el: any) => Title[]} The titles that `el` stands under, innermost first, up to its dialog or the page. */
+export const sectionsOf = remembered(el => titlesOver(el, () => false));
+
+/** The innermost of those titles that passes `test`. The page beyond it is not read. */
+export const sectionOf = (el, test) => titlesOver(el, test).find(test);
 
 /** The innermost marked title over `el`, or failing that the landmark that it is in, as "(nav)". */
 export function withinOf(el) {
-  const title = sectionsOf(el).find(each => /markup|aria/.test(each.by) && each.level !== 1);
+  const title = sectionOf(el, each => /markup|aria/.test(each.by) && each.level !== 1);
   const landmark = closest(el, LANDMARK);
   return title ? withoutCount(title.text) : landmark ? `(${landmark.localName})` : '';
 }

@@ -1,5 +1,7 @@
 // Rule 10: the work that an action puts off with a timer, a frame, a file's reading or a socket's reply.
+import { isElement } from './dom.js';
 import { ours, replace } from './listeners.js';
+import { ripplesIn, watchingForTheFocus } from './trimmings.js';
 import { sleep } from './waiting.js';
 
 /** A page cannot count on more time than this between a person's inputs, so up to it any timer may matter. */
@@ -30,6 +32,8 @@ const newWatch = rounds => ({
   hasBegun: false,
   /** @type {Event[]} */
   events: [],
+  /** @type {any} */
+  pressed: null,
   pending: new Set(),
   fired: new Map(),
   ran: new Set(),
@@ -59,7 +63,8 @@ const UNCAUSED = { by: '', end: 0 };
 const onInput = ours(event => {
   if (!timers) return;
   // What a press sets off, such as a ripple, is for show.
-  if (event.type === 'pointerdown') return void (timers.hasBegun = false);
+  if (event.type === 'pointerdown')
+    return void Object.assign(timers, { hasBegun: false, pressed: event.composedPath()[0] });
   timers.events = [...timers.events.filter(each => each.eventPhase), event];
   if (LEAVING.includes(event.type) || !event.isTrusted) return;
   // Each key sets its own timers, and the last key's count most.
@@ -79,8 +84,11 @@ function reasonToFollow(watch, key, code, delay, isTimeout) {
   const isSequel = watch.hasBegun && !end && running !== UNCAUSED && !clocks.has(code);
   if (delay <= HANDOVER && isSequel) return { by: 'sequel', end: 0 };
   const isRecorded = isTimeout && delay <= watch.longest && (watch.fired.get(key) ?? 0) < watch.rounds;
-  return isRecorded ? { by: 'recording', end: 0 } : null;
+  return isRecorded && !endsARipple(watch, delay) ? { by: 'recording', end: 0 } : null;
 }
+
+const endsARipple = ({ pressed }, delay) =>
+  delay > HANDOVER && isElement(pressed) && ripplesIn(pressed).includes(delay);
 
 function noteFiring(watch, reason, key, code, delay) {
   watch.fired.set(key, (watch.fired.get(key) ?? 0) + 1);
@@ -104,8 +112,9 @@ const following =
       running = isFollowed && watch.pending === timers?.pending ? reason : UNCAUSED;
       if (isFollowed) noteFiring(watch, reason, key, code, delay);
       if (isFollowed && (!way.repeats || performance.now() + delay > reason.end)) forget();
+      const work = () => callback.apply(this, args);
       try {
-        return callback.apply(this, args);
+        return isFollowed && way.repeats ? watchingForTheFocus(work, forget) : work();
       } finally {
         running = null;
       }
