@@ -126,6 +126,7 @@ class Command:
     then: Search | None = field(default=None, repr=False)
     watch: tuple[str, ...] = ()
     streams: tuple[str, ...] = ()
+    ripples: tuple[str, ...] = ()
 
 
 class Browser(Protocol):

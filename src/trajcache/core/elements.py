@@ -102,6 +102,7 @@ class Effects:
     tab: Literal["opened", "closed"] | None = None
     downloads: tuple[str, ...] = ()
     deferred: bool = False
+    ripples: tuple[str, ...] = ()
     press_only: bool = False
     needless: bool = False
 

@@ -11,7 +11,7 @@ from collections.abc import Iterator, Sequence
 
 from attrs import evolve, frozen
 
-from trajcache.core.actions import Action, Outcome
+from trajcache.core.actions import Action
 from trajcache.core.playbook import Trajectory
 from trajcache.playbooks.names import words
 
@@ -99,7 +99,7 @@ def _is_overtaken(stop: _Stop, later: Sequence[_Stop]) -> bool:
         return following.verb in ("hover", "click") and following.target == action.target
     if action.verb == "click":
         is_a_field = action.target is not None and action.target.kind == "field"
-        is_quiet = action.outcome == Outcome()
+        is_quiet = action.outcome.is_nothing
         return is_a_field and is_quiet and _sets(following, action)
     if action.verb not in _SETTING:
         return False

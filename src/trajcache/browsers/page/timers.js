@@ -1,7 +1,7 @@
 // Rule 10: the work that an action puts off with a timer, a frame, a file's reading or a socket's reply.
-import { isElement } from './dom.js';
+import { watchingForTheFocus } from './focus_traps.js';
 import { ours, replace } from './listeners.js';
-import { ripplesIn, watchingForTheFocus } from './trimmings.js';
+import { AFTERMATH, logTimers, timerSignature } from './ripples.js';
 import { sleep } from './waiting.js';
 
 /** A page cannot count on more time than this between a person's inputs, so up to it any timer may matter. */
@@ -11,6 +11,8 @@ const LONGEST_TIMER = 1500;
 const LONGEST_REPLY = 2000;
 const OVERDUE = 200;
 const FRAME = 16;
+/** The rounds of timers that a recording follows. */
+const RECORDING = 2;
 const MOST_KINDS = 20;
 const MOST_CLOCKS = 200;
 const INPUTS = ['keydown', 'keyup', 'input', 'click'];
@@ -32,19 +34,21 @@ const newWatch = rounds => ({
   hasBegun: false,
   /** @type {Event[]} */
   events: [],
-  /** @type {any} */
-  pressed: null,
   pending: new Set(),
   fired: new Map(),
   ran: new Set(),
   fruitful: new Set(),
   periodic: new Set(),
-  sequels: new Set(),
+  sequels: new Map(),
+  /** @type {string[]} The signatures of the timers that need not be followed. */
+  ripples: [],
   firedAt: 0,
   last: '',
   wasAnswered: false,
-  /** @type {MutationObserver | null} */
-  observer: null,
+  /** @type {ReturnType<typeof logTimers> | null} */
+  log: null,
+  /** @type {AbortController | null} */
+  observing: null,
 });
 
 /** @type {ReturnType<typeof newWatch> | null} */
@@ -63,8 +67,7 @@ const UNCAUSED = { by: '', end: 0 };
 const onInput = ours(event => {
   if (!timers) return;
   // What a press sets off, such as a ripple, is for show.
-  if (event.type === 'pointerdown')
-    return void Object.assign(timers, { hasBegun: false, pressed: event.composedPath()[0] });
+  if (event.type === 'pointerdown') return void (timers.hasBegun = false);
   timers.events = [...timers.events.filter(each => each.eventPhase), event];
   if (LEAVING.includes(event.type) || !event.isTrusted) return;
   // Each key sets its own timers, and the last key's count most.
@@ -75,6 +78,7 @@ const onInput = ours(event => {
 
 /** Why a timer that is being set is a consequence of the action, or null. It counts up to `end`. */
 function reasonToFollow(watch, key, code, delay, isTimeout) {
+  if (watch.ripples.length && watch.ripples.includes(timerSignature(code, delay))) return null;
   const now = performance.now();
   const end = running?.end || (watch.events.some(event => event.eventPhase) ? now + HANDOVER_IN_ALL : 0);
   if (delay <= HANDOVER && now + delay <= end) return { by: 'input', end };
@@ -84,16 +88,14 @@ function reasonToFollow(watch, key, code, delay, isTimeout) {
   const isSequel = watch.hasBegun && !end && running !== UNCAUSED && !clocks.has(code);
   if (delay <= HANDOVER && isSequel) return { by: 'sequel', end: 0 };
   const isRecorded = isTimeout && delay <= watch.longest && (watch.fired.get(key) ?? 0) < watch.rounds;
-  return isRecorded && !endsARipple(watch, delay) ? { by: 'recording', end: 0 } : null;
+  return isRecorded ? { by: 'recording', end: 0 } : null;
 }
-
-const endsARipple = ({ pressed }, delay) =>
-  delay > HANDOVER && isElement(pressed) && ripplesIn(pressed).includes(delay);
 
 function noteFiring(watch, reason, key, code, delay) {
   watch.fired.set(key, (watch.fired.get(key) ?? 0) + 1);
   watch.ran.add(code);
-  if (reason.by === 'sequel' && delay > FRAME) watch.sequels.add(code);
+  if (reason.by === 'sequel' && delay > FRAME) watch.sequels.set(code, timerSignature(code, delay));
+  watch.log?.noteFiring(timerSignature(code, delay));
   Object.assign(watch, { firedAt: performance.now(), last: key });
 }
 
@@ -122,6 +124,7 @@ const following =
     const id = set.call(window, run, ...rest);
     if (reason) {
       watch.pending.add(way.cancel + id);
+      if (running?.by) watch.log?.noteSequel(timerSignature(code, delay));
       // It never fires if the host has stopped the clock, or the page cancels it out of our sight.
       sleep((way.repeats ? HANDOVER_IN_ALL : delay) + OVERDUE).then(forget);
     }
@@ -138,6 +141,7 @@ const awaitingTheReply = send =>
   function (data) {
     const watch = timers;
     send.call(this, data);
+    noteRequest();
     if (!watch?.rounds || !watch.hasBegun || watch.wasAnswered || watch.pending.has(this)) return;
     watch.pending.add(this);
     const reply = new Promise(resolve => this.addEventListener('message', resolve, { once: true }));
@@ -169,15 +173,15 @@ export function wrapTimers(signal) {
   if (document.readyState === 'loading') timers = { ...newWatch(1), longest: HANDOVER, isHeeded: false };
 }
 
-function observeDrawing(watch) {
+function observeDrawing(watch, signal) {
   const adds = record =>
     record.type === 'characterData' ||
     [...record.addedNodes, ...record.removedNodes].some(node => node.textContent.trim());
   const observer = new MutationObserver(records => {
-    if (performance.now() - watch.firedAt < 30 && records.some(adds)) watch.fruitful.add(watch.last);
+    if (performance.now() - watch.firedAt < AFTERMATH && records.some(adds)) watch.fruitful.add(watch.last);
   });
   observer.observe(document, { subtree: true, childList: true, characterData: true });
-  return observer;
+  signal.addEventListener('abort', () => observer.disconnect());
 }
 
 /**
@@ -185,15 +189,18 @@ function observeDrawing(watch) {
  * since they may hand a value to the app with nothing to show for it. Others are followed for so
  * many `rounds`: a throttled save may need two. If this is `early`, the last action may not be over.
  */
-export function watchTimers(rounds, early) {
+export function watchTimers(rounds, early, ripples) {
   const { pending, hasBegun } = early && timers?.isHeeded ? timers : newWatch(0);
   unwatchTimers();
-  timers = { ...newWatch(rounds), pending, hasBegun };
-  if (rounds) timers.observer = observeDrawing(timers);
+  timers = { ...newWatch(rounds), pending, hasBegun, ripples };
+  if (!rounds) return;
+  const { signal } = (timers.observing = new AbortController());
+  observeDrawing(timers, signal);
+  if (rounds === RECORDING) timers.log = logTimers(signal);
 }
 
 export function unwatchTimers() {
-  timers?.observer?.disconnect();
+  timers?.observing?.abort();
   timers = null;
 }
 
@@ -206,5 +213,10 @@ export const pendingTimers = () => (timers?.isHeeded ? timers.pending.size : 0);
 export const didLateWork = () =>
   !!timers && (timers.wasAnswered || [...timers.fruitful].some(key => !timers.periodic.has(key)));
 
+export const noteRequest = () => timers?.log?.noteRequest();
+export const rippleTimers = () => timers?.log?.ripples() ?? [];
+
 /** Whether a timer has fired that was set after the input's handlers, as a framework's effect sets one. */
-export const hadASequel = () => !!timers && [...timers.sequels].some(code => !clocks.has(code));
+export const hadASequel = () =>
+  !!timers &&
+  [...timers.sequels].some(([code, signature]) => !clocks.has(code) && !rippleTimers().includes(signature));

@@ -9,42 +9,52 @@ from tests.support.late import script, sent
 from tests.support.markup import button, page_of
 
 SAVE = button("Save", "send(state)")
-DOT = "position: absolute; width: 9px; height: 9px; border-radius: 50%; pointer-events: none"
-SPREADING = "{transform: ['scale(0)', 'scale(1)']}"
 
 
-def with_a_long_timer(dot=DOT, frames=SPREADING, parent="add", lasting=1400):
-    """The short timer draws text, so that the recording has long ones waited for too."""
+def rippling(kind="ink-ripple", also="", first=""):
+    """A button whose two timers fade something in it, and then remove that."""
     return page_of(
         "<button id=add>Add</button><p id=said></p>",
         SAVE,
         script(f"""let state = 'during';
         add.onclick = () => {{
-          const dot = {parent}.appendChild(document.createElement('span'));
-          dot.style = '{dot}';
-          dot.animate({frames}, {lasting});
-          setTimeout(() => state = 'after', 1400);
-          setTimeout(() => said.append('Added'), 30);
+          const dot = add.appendChild(document.createElement('span'));
+          dot.className = '{kind}';
+          setTimeout(() => {{
+            dot.style.opacity = 0;
+            setTimeout(() => {{ dot.remove(); state = 'after'; {also} }}, 250);
+          }}, 300);
+          {first}
         }}"""),
     )
 
 
-def test_the_timer_that_ends_a_ripple_is_not_waited_for(bench):
-    assert sent(bench, with_a_long_timer(), "Add", "Save", step="Add and save") == ["during"]
+def state_at_saving(bench, page, **options):
+    return sent(bench, page, "Add", "Save", step="Add and save", **options)[-1]
+
+
+@pytest.mark.parametrize("first", ["", "send('added')"], ids=["alone", "beside a request"])
+def test_timers_that_only_drew_a_ripple_are_not_waited_for(bench, first):
+    assert state_at_saving(bench, rippling(first=first)) == "during"
 
 
 NO_RIPPLES = {
-    "a progress bar": {"dot": DOT.replace("50%", "0")},
-    "a spinner": {"frames": "{transform: ['rotate(0)', 'rotate(1turn)']}"},
-    "a dot elsewhere": {"parent": "said"},
-    "a ripple of another length": {"lasting": 550},
+    "a spinner": {"kind": "spinner"},
+    "a text": {"also": "said.append('Added')"},
+    "an attribute": {"also": "said.title = 'Added'"},
+    "a request": {"also": "fetch('/')"},
+    "another timer": {"also": "setTimeout(() => {}, 10)"},
 }
 
 
 @pytest.mark.parametrize("change", NO_RIPPLES.values(), ids=NO_RIPPLES)
-def test_a_timer_beside_anything_else_is(bench, change):
-    page = with_a_long_timer(**change)
-    assert sent(bench, page, "Add", "Save", step="Add and save") == ["after"]
+def test_timers_that_did_anything_else_are(bench, change):
+    assert state_at_saving(bench, rippling(**change)) == "after"
+
+
+def test_so_is_a_ripples_timer_whose_code_has_changed(bench):
+    changed = rippling(also="window.held = 1")
+    assert state_at_saving(bench, changed, taught_on=rippling()) == "after"
 
 
 @pytest.mark.parametrize(("look", "state"), [("document.activeElement", "during"), ("", "after")])
@@ -57,7 +67,7 @@ def test_an_interval_is_followed_only_until_it_shows_itself_to_be_a_focus_trap(b
           {look}; state = ++ticks < 10 ? 'during' : 'after';
         }}, 50)"""),
     )
-    assert sent(bench, page, "Add", "Save", step="Add and save") == [state]
+    assert state_at_saving(bench, page) == state
     getter = "Object.getOwnPropertyDescriptor(Document.prototype, 'activeElement').get"
     assert "native code" in bench.page.evaluate(f"String({getter})")
 
@@ -71,4 +81,4 @@ def test_a_transform_that_goes_nowhere_is_no_movement(bench, start, state):
         const start = () => menu.animate({{transform: ['{start}', 'none']}}, 1200)
           .finished.then(() => state = 'after')"""),
     )
-    assert sent(bench, page, "Add", "Save", step="Add and save") == [state]
+    assert state_at_saving(bench, page) == state
