@@ -7,7 +7,8 @@ server, which fills its cache in the first round and must not be called in any l
 Stagehand does not wait for what a click sets off, so it is given the least waiting with which the
 flow works. Its cache holds a row by position, so here every round picks the same customer; the
 other values change. The contenders take turns, and the app confirms each run. The figure is the
-median after a round to learn and a round to warm up, in milliseconds per action.
+median after a round to learn and a round to warm up, in milliseconds per action. Unchecked input
+is the limit of ``benchmarks.replay``.
 """
 
 import argparse
@@ -117,6 +118,7 @@ def race(playwright, browser, rows, rounds):
         stagehand(playwright, url, Path(folder)) as in_stagehand,
         browser.new_page() as plain,
         browser.new_page() as cached,
+        browser.new_page() as bare,
     ):
         replay.learn(browser, Path(folder), url, rows)
         in_stagehand(values(0))
@@ -124,6 +126,7 @@ def race(playwright, browser, rows, rounds):
             "Playwright": partial(in_playwright, shop.by_hand, plain),
             "Stagehand": in_stagehand,
             "trajcache": partial(in_playwright, replay.cached(Path(folder)), cached),
+            "unchecked input": partial(in_playwright, replay.unchecked, bare),
         }
         times = [
             {name: timed(values(number + 1)) for name, timed in contenders.items()}
@@ -146,7 +149,7 @@ def main():
             print(f"\n{rows:,} rows, ms per action, Stagehand {version}")
             for name, took in times.items():
                 ratio = took / times["trajcache"]
-                print(f"  {name:12}{took:8.1f}  {ratio:5.2f}x trajcache's time", flush=True)
+                print(f"  {name:16}{took:8.1f}  {ratio:5.2f}x trajcache's time", flush=True)
 
 
 if __name__ == "__main__":
