@@ -4,10 +4,10 @@ from __future__ import annotations
 
 import json
 from collections.abc import Callable, Iterator
-from functools import lru_cache
+from functools import lru_cache, reduce
 from itertools import islice
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 from attrs import field, frozen
 
@@ -81,11 +81,18 @@ def picture_path(picture: Picture | None) -> Path | None:
     return source.path if isinstance(source, _PictureFile) else None
 
 
+def _way_to_own_picture(kind: type[Event]) -> tuple[str, ...]:
+    """The fields that lead to it, in an event and in its line alike."""
+    is_comparison = issubclass(kind, events.Compared)
+    return ("comparison", "current", "screenshot") if is_comparison else ("picture",)
+
+
 def picture_of(event: Event) -> Picture | None:
     """An event's own picture: the screen as it was then."""
-    if isinstance(event, events.Compared):
-        return event.comparison.current.screenshot
-    return getattr(event, "picture", None)
+    found: Any = event
+    for name in _way_to_own_picture(type(event)):
+        found = getattr(found, name, None)
+    return cast("Picture | None", found)
 
 
 def file_for(name: str) -> str:
@@ -118,17 +125,17 @@ def decode(run: Path, line: bytes) -> tuple[str, Event] | None:
     """A line's phase and event. None if it is torn, or of a kind that a later release added."""
 
     def picture(name: str) -> Picture:
-        current = data.get("comparison", {}).get("current", {})
-        is_own = name in (data.get("picture"), current.get("screenshot"))
-        file = data.get("screenshot") if is_own else None
+        own = reduce(lambda part, key: part.get(key, {}), _way_to_own_picture(kind), data)
+        file = data.get("screenshot") if name == own else None
         file = file or file_for(name)
         safe = is_plain(file) and is_plain(data["phase"])
         return Picture(name, _PictureFile(run, f"{data['phase']}/{file}") if safe else None)
 
     try:
         data = _parse(line)
+        kind = _EVENTS[data["event"]]
         files.picture_named.set(picture)
-        return data["phase"], files.converter().structure(data, _EVENTS[data["event"]])
+        return data["phase"], files.converter().structure(data, kind)
     except _UNREADABLE:
         return None
 
