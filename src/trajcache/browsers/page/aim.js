@@ -1,5 +1,16 @@
 // Rule 5: whether an element can really be hit, and where. It must be enabled, still and uncovered.
-import { HIDDEN, SEEN, closest, elementAt, holds, lineage, parentOf, presenceOf, styleOf } from './dom.js';
+import {
+  HIDDEN,
+  SEEN,
+  closest,
+  elementAt,
+  holds,
+  isWidgetSized,
+  lineage,
+  parentOf,
+  presenceOf,
+  styleOf,
+} from './dom.js';
 import { isItsIcon, shellOf } from './combos.js';
 import { controlOf, isDisabled, labelsOf, surfaceOf } from './controls.js';
 import { revealerOf } from './find.js';
@@ -62,7 +73,7 @@ function isDressing(hit, el) {
   return (
     !!box &&
     !box.matches('body,form,main') &&
-    box.getBoundingClientRect().height < 100 &&
+    isWidgetSized(box.getBoundingClientRect()) &&
     !closest(hit, BUTTON) &&
     styleOf(hit).position !== 'fixed'
   );
@@ -121,7 +132,7 @@ function coverName(cover) {
   return text ? quoted(text) : 'a layer with no text';
 }
 
-export const TYPING = /^(fill|type|press|select)$/;
+const TYPING = /^(fill|type|press|select)$/;
 
 /**
  * Where to hit `el` for `verb`, or else a `cause` and the end of a sentence that says why not.

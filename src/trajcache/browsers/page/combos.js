@@ -7,6 +7,7 @@ import {
   closest,
   isFramed,
   isRendered,
+  isWidgetSized,
   lineage,
   pathUpTo,
   presenceOf,
@@ -26,7 +27,7 @@ function overlap(a, b) {
 export const shellOf = remembered(el => {
   if (!el.matches(COMBO) || !el.checkVisibility()) return null;
   const isItsOwn = box =>
-    boxOf(box).height < 100 &&
+    isWidgetSized(boxOf(box)) &&
     allIn(box, INPUT).filter(isRendered).length === 1 &&
     !box.querySelector('label');
   const shell = takeWhile(lineage(el).slice(1, 5), isItsOwn).find(

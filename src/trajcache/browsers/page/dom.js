@@ -141,6 +141,8 @@ export const boxOf = remembered(node => {
   range.selectNode(node);
   return range.getBoundingClientRect();
 });
+/** Whether a box is low enough to be one widget's, and not a panel that holds it. */
+export const isWidgetSized = rect => rect.height < 100;
 export const classOf = el => el.getAttribute('class') ?? '';
 export const roleOf = el => el.getAttribute('role') ?? '';
 export const countOf = remembered(el => el.childElementCount);

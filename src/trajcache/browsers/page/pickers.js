@@ -5,6 +5,7 @@ import {
   boxOf,
   classed,
   isRendered,
+  isWidgetSized,
   lineage,
   presenceOf,
   remembered,
@@ -24,7 +25,7 @@ const MAY_BE_ONE = [
 /** `el` and the small boxes around it that show nothing else. */
 function boxesOf(el) {
   const isItsOwn = box =>
-    boxOf(box).height < 100 &&
+    isWidgetSized(boxOf(box)) &&
     wordyPiecesOf(box).length < 2 &&
     textOf(box) === textOf(el) &&
     allIn(box, BUTTON).every(button => button === el || presenceOf(button) !== SEEN);
@@ -71,6 +72,6 @@ export function pickerAt(el) {
 export const pickersIn = scope =>
   scope
     .all(MAY_BE_ONE)
-    .filter(box => isRendered(box) && boxOf(box).height < 100)
+    .filter(box => isRendered(box) && isWidgetSized(boxOf(box)))
     .map(pickerAt)
     .filter(Boolean);

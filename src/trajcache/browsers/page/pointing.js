@@ -1,5 +1,5 @@
 // Recording: the control that an agent means when it points at a box around it, or at a text over it.
-import { SEEN, boxOf, classed, holds, lineage, presenceOf, subtreeOf } from './dom.js';
+import { SEEN, boxOf, classed, holds, isWidgetSized, lineage, presenceOf, subtreeOf } from './dom.js';
 import { COMBO, shellOf } from './combos.js';
 import { controlOf, isTickable, namesOf } from './controls.js';
 import { ROW } from './rows.js';
@@ -42,5 +42,5 @@ function soleControlIn(el, verb) {
 export function meantBy(start, verb) {
   const el = controlOf(start);
   const isWorked = /^(click|fill|set_checked)$/.test(verb) && !el.matches(`${CONTROL},${ROW},body,html`);
-  return (isWorked && boxOf(el).height < 100 && (comboAt(el) ?? soleControlIn(el, verb))) || start;
+  return (isWorked && isWidgetSized(boxOf(el)) && (comboAt(el) ?? soleControlIn(el, verb))) || start;
 }
