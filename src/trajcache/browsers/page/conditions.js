@@ -73,7 +73,7 @@ export function evaluate(el, { test, expected = '', absent = false }) {
   return { held, text: shorten(found ?? (held && el.textContent.length > 2000 ? '' : textIn(el)), 300) };
 }
 
-export function safelyDecoded(text) {
+function safelyDecoded(text) {
   try {
     return decodeURIComponent(text);
   } catch {

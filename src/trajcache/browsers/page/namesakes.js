@@ -101,7 +101,7 @@ function controlsLike(target, scope) {
 const isRanked = target => anchorsIn(target, 'column').some(anchor => isRank(anchor.text));
 
 /** Whether nothing but its selector says which element an unlabelled target is. */
-export function restsOnHint(target) {
+function restsOnHint(target) {
   if (!target.hint) return false;
   if (isByHand(target) || !isRead(target) || target.exact) return true;
   const isKnownAnyway =
