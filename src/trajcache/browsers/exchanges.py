@@ -40,7 +40,7 @@ class Exchange:
     frame: Any
     started: float
     navigates: bool
-    background: bool
+    background: bool = False
     status: int | None = None
     answered: float | None = None
     done: bool = False

@@ -162,14 +162,13 @@ class Traffic:
         if kind not in ("document", "fetch", "xhr", "script"):
             return
         now = time.monotonic()
-        url, method = request.url, request.method
-        parts = urlsplit(url)
-        navigates = kind == "document"
         try:
             frame = request.frame
         except PlaywrightError:
             # A service worker's request, or a new tab's first, has no frame.
             return
+        url, navigates = request.url, kind == "document"
+        parts = urlsplit(url)
         ours = same_site(url, self._page_url()) or same_site(url, frame.url)
         if navigates and frame.parent_frame and not (ours or self.hot):
             return
@@ -177,36 +176,59 @@ class Traffic:
             return
         writes = (ours or navigates) and is_a_write(request)
         key = key_of(request, parts)
-        rhythm = self._rhythms[key]
-        repeated = not writes and sum(each.url == url for each in self.caused) >= 2
-        may_poll = kind in ("fetch", "xhr") and method not in ("PUT", "PATCH", "DELETE")
-        polls = may_poll and self._is_poll(rhythm, now, writes=writes)
-        is_known = not (navigates or writes) and any(path_fits(p, url) for p in self._streams)
-        background = polls or (may_poll and repeated) or is_known
-        exchange = Exchange(method, url, key, writes, frame, now, navigates, background)
-        if polls and not is_known and self._may_be_the_actions(key, rhythm, now):
-            exchange.background = False
-            self._doubtful.append(exchange)
+        exchange = Exchange(request.method, url, key, writes, frame, now, navigates)
+        self._follow(request, exchange, kind, ours=ours)
+        self._wake()
+
+    def _follow(self, request: Any, exchange: Exchange, kind: str, *, ours: bool) -> None:
+        """Judge a request that counts by those before it, and then add it to them."""
+        now, rhythm = exchange.started, self._rhythms[exchange.key]
+        may_poll = kind in ("fetch", "xhr") and exchange.method not in ("PUT", "PATCH", "DELETE")
+        polls = may_poll and self._is_poll(rhythm, now, writes=exchange.writes)
+        is_due = rhythm.is_due(now)
         has_navigated = any(each.navigates for each in self.caused)
+
+        is_known = self._is_a_known_stream(exchange)
+        is_unrelated = polls or is_known or (may_poll and self._is_repeated(exchange))
+        if polls and not is_known and self._may_be_the_actions(exchange.key, rhythm, now):
+            # It is waited for, but does not count as caused.
+            self._doubtful.append(exchange)
+        else:
+            exchange.background = is_unrelated
         # A new document may begin to read a body before our script is there to see it.
         exchange.fetched = kind == "fetch" and not has_navigated
-        is_due = rhythm.is_due(now)
-        may_follow_a_poll = any(each.answered for each in self._doubtful)
-        is_prompt = self.hot and not (self.lingering or is_due or may_follow_a_poll)
-        exchange.stray = may_poll and not (is_prompt or self.autosaves)
-        exchange.opening = not navigates and now < self._opened + _OPENING
+        exchange.stray = may_poll and not (self._is_prompt(is_due=is_due) or self.autosaves)
+        exchange.opening = not exchange.navigates and now < self._opened + _OPENING
         exchange.is_late_script = kind == "script" and not has_navigated
         if self.hot and ours and may_poll and not polls:
             exchange.patience = self._patience
+
         self._open[request] = exchange
-        if writes and not navigates and not background:
-            unprompted = not self._acting or has_navigated
-            self.autosaves |= self.typing or (unprompted and not may_poll)
-        if self._acting and not background and (self.hot or navigates or writes):
-            self.caused.append(exchange)
+        if not is_unrelated:
+            self._note_cause(exchange, may_poll=may_poll, has_navigated=has_navigated)
         if not self.hot or is_due:
             rhythm.note_start(now)
-        self._wake()
+
+    def _is_a_known_stream(self, exchange: Exchange) -> bool:
+        reads = not (exchange.navigates or exchange.writes)
+        return reads and any(path_fits(path, exchange.url) for path in self._streams)
+
+    def _is_repeated(self, exchange: Exchange) -> bool:
+        """Whether it is a read that the action has caused twice already."""
+        return not exchange.writes and sum(each.url == exchange.url for each in self.caused) >= 2
+
+    def _is_prompt(self, *, is_due: bool) -> bool:
+        """Whether a request that starts now follows the action, and no poll can explain it."""
+        may_follow_a_poll = any(each.answered for each in self._doubtful)
+        return self.hot and not (self.lingering or is_due or may_follow_a_poll)
+
+    def _note_cause(self, exchange: Exchange, *, may_poll: bool, has_navigated: bool) -> None:
+        """Put a request down to the action, to a document that autosaves, to both or to neither."""
+        if exchange.writes and not exchange.navigates:
+            unprompted = not self._acting or has_navigated
+            self.autosaves |= self.typing or (unprompted and not may_poll)
+        if self._acting and (self.hot or exchange.navigates or exchange.writes):
+            self.caused.append(exchange)
 
     def _on_response(self, response: Any) -> None:
         if (exchange := self._open.get(response.request)) is None:
