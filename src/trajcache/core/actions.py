@@ -25,6 +25,8 @@ Verb = Literal[
     "tool", "judge",
 ]  # fmt: skip
 LOOKING: frozenset[Verb] = frozenset({"expect", "read", "depends_on"})
+SETTING: frozenset[Verb] = frozenset({"fill", "select", "set_checked"})
+"""Verbs that state the whole value of a control."""
 WITHOUT_A_TARGET: frozenset[Verb] = frozenset(
     {"goto", "back", "reload", "switch_tab", "close_tab", "tool", "judge"}
 )
@@ -224,6 +226,11 @@ class Action:
             "to": self.verb == "drag",
         }
         return next((f for f, needed in needs.items() if needed and getattr(self, f) is None), None)
+
+    @property
+    def is_at_a_point(self) -> bool:
+        """Whether its target is known by its pixels alone."""
+        return self.target is not None and self.target.kind == "point"
 
     @property
     def deciding_texts(self) -> list[str]:

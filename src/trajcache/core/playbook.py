@@ -125,9 +125,7 @@ class Trajectory:
 
         def moves(trajectory: Trajectory) -> list[Action]:
             return [
-                action
-                if action.target and action.target.kind == "point"
-                else evolve(action, pre_check_snapshot=None)
+                action if action.is_at_a_point else evolve(action, pre_check_snapshot=None)
                 for action in trajectory.actions
             ]
 

@@ -2,14 +2,8 @@
 
 from __future__ import annotations
 
-from trajcache.core.actions import Action
 from trajcache.core.comparison import Comparison, Verdict
 from trajcache.detectors.detector import CacheDetector
-
-
-def is_at_a_point(action: Action) -> bool:
-    """Whether the action's target is known by its pixels alone."""
-    return action.target is not None and action.target.kind == "point"
 
 
 class ElementDetector(CacheDetector):
@@ -19,7 +13,7 @@ class ElementDetector(CacheDetector):
     """
 
     def detect(self, comparison: Comparison) -> Verdict:
-        if is_at_a_point(comparison.action):
+        if comparison.action.is_at_a_point:
             return Verdict.unsure("the action is at a point, where there is no element to compare")
         if harmful := [d.reason for d in comparison.differences if d.kind != "section"]:
             return Verdict.miss("; ".join(harmful))

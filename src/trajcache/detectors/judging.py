@@ -6,7 +6,7 @@ from trajcache.core.actions import Action
 from trajcache.core.calls import Ask, Caller, call_here
 from trajcache.core.comparison import Comparison, Verdict
 from trajcache.detectors.detector import CacheDetector, Means, members, verdict_of
-from trajcache.detectors.elements import ElementDetector, is_at_a_point
+from trajcache.detectors.elements import ElementDetector
 from trajcache.detectors.model import ModelDetector
 from trajcache.detectors.pixels import PixelDetector
 
@@ -26,7 +26,7 @@ _PROMPTED_POINTS = _Follow() | _MODEL
 
 
 def _chosen(detector: CacheDetector | None, action: Action) -> CacheDetector:
-    if detector is None and is_at_a_point(action):
+    if detector is None and action.is_at_a_point:
         if action.custom_prompt:
             return _PROMPTED_POINTS
         # A check that pixels cannot answer goes to the agent, which says that it was judged.

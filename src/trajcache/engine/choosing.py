@@ -100,7 +100,7 @@ class _Choosing:
 
     @staticmethod
     def _way(action: Action) -> str:
-        if points.is_at_a_point(action):
+        if action.is_at_a_point:
             return "point"
         return "none" if action.verb in WITHOUT_A_TARGET else "element"
 

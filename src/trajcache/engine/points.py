@@ -14,11 +14,8 @@ from trajcache.core.browser import Command, Found
 from trajcache.core.comparison import Comparison, Verdict
 from trajcache.core.errors import ActionError
 from trajcache.core.pictures import Picture, Point
-from trajcache.detectors.elements import is_at_a_point
 from trajcache.engine import checks
 from trajcache.engine.context import StepContext
-
-__all__ = ["condition_at_a_point", "is_at_a_point", "match", "perform", "still_screen"]
 
 Judge = Callable[[Comparison], Awaitable[Verdict]]
 
@@ -64,7 +61,7 @@ async def perform(
 ) -> None:
     """Send a command. At a point, let the program react before an agent looks, and hide secrets."""
     await context.perform(command, found, to)
-    if is_at_a_point(action) and (command.learn or command.secret):
+    if action.is_at_a_point and (command.learn or command.secret):
         after, _ = await _watch(context, _REACTION)
         if command.secret and before and after:
             await context.flow.call(context.flow.typing.hide, before, after, found and found.point)

@@ -141,7 +141,7 @@ class Recorder:
         if move.verb in ("fill", "type") and not command.secret:
             context.sources.typed.append(command.text or "")
         # A replay scrolls to its targets by itself, and what the agent scrolled to see is no input.
-        is_input = move.verb != "scroll" or context.kind == "do" or points.is_at_a_point(action)
+        is_input = move.verb != "scroll" or context.kind == "do" or action.is_at_a_point
         action = notebook.write(action, move, survey, found, picture, keep=is_input)
         context.report(action, "agent", began, found, picture)
         stop_if_fate_is_unknown(context, action, effects)

@@ -12,7 +12,7 @@ from typing import Literal
 from attrs import define, evolve, field
 
 from trajcache.core import templates
-from trajcache.core.actions import LOOKING, Action, Outcome
+from trajcache.core.actions import LOOKING, SETTING, Action, Outcome
 from trajcache.core.browser import Command, Found
 from trajcache.core.elements import Effects
 from trajcache.core.errors import ActionError, NotDelivered, OutcomeUnknown
@@ -26,7 +26,6 @@ from trajcache.engine.searches import next_search
 from trajcache.engine.tools import call_tool, map_leaves, rendered, values_from
 
 _REDELIVERIES = 20
-_QUIET = ("fill", "select", "set_checked")
 
 
 @define
@@ -46,7 +45,7 @@ class Replayed:
 
 def _move(action: Action) -> Action:
     """An action without what it led to, for telling whether two trajectories agree on it."""
-    own_snapshot = points.is_at_a_point(action) or action.custom_prompt
+    own_snapshot = action.is_at_a_point or action.custom_prompt
     return evolve(
         action,
         outcome=Outcome(),
@@ -58,7 +57,7 @@ def _ends_plainly(action: Action) -> bool:
     """Whether the page itself can tell that the action is over, and so look for the next target."""
     outcome = action.outcome
     if outcome.is_nothing:
-        return action.verb in _QUIET
+        return action.verb in SETTING
     leads_on = outcome.path is not None or outcome.dialog == "opened"
     return leads_on and not (outcome.deferred or outcome.tab or outcome.error)
 

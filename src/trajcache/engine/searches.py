@@ -10,7 +10,6 @@ from attrs import evolve
 from trajcache.core.actions import LOOKING, Action
 from trajcache.core.browser import Command, Found, NotFound, Search, Wanted
 from trajcache.core.playbook import Trajectory
-from trajcache.engine import points
 from trajcache.engine.context import StepContext
 
 _COVER_PATIENCE = 0.5
@@ -64,7 +63,7 @@ def next_search(
     if at >= len(trajectory.actions):
         return None
     action = trajectory.actions[at]
-    is_plain = action.target and not action.target.in_frame and not points.is_at_a_point(action)
+    is_plain = action.target and not action.target.in_frame and not action.is_at_a_point
     if (
         not is_plain
         or not is_sure(context, action)

@@ -5,7 +5,6 @@ from __future__ import annotations
 from trajcache.core import templates
 from trajcache.core.errors import UsageError
 from trajcache.core.playbook import Trajectory
-from trajcache.engine import points
 from trajcache.engine.comparing import changed_values
 from trajcache.engine.context import StepContext
 
@@ -44,7 +43,7 @@ def _objection_to(context: StepContext, trajectory: Trajectory) -> str | None:
         if name not in values and not name.startswith(made):
             return f"it was recorded with a value for {{{name}}}, which this flow has not given"
     if (changed := changed_values(context, trajectory)) and not all(
-        map(points.is_at_a_point, trajectory.actions[:1])
+        action.is_at_a_point for action in trajectory.actions[:1]
     ):
         return f"it holds only for the value that {{{changed[0]}}} had when it was recorded"
     try:

@@ -30,7 +30,7 @@ class TypingMarks:
 
     def note(self, action: Action) -> None:
         """Remember an action that has been done, if it was at a point."""
-        if action.target and action.target.kind == "point" and action.pre_check_snapshot:
+        if action.is_at_a_point and action.pre_check_snapshot:
             self._done.append((action.verb in ("fill", "type"), action.pre_check_snapshot))
 
     def fields_in(self, recorded: Snapshot) -> tuple[Point, ...]:

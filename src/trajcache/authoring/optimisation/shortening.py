@@ -11,11 +11,10 @@ from collections.abc import Iterator, Sequence
 
 from attrs import evolve, frozen
 
-from trajcache.core.actions import Action
+from trajcache.core.actions import SETTING, Action
 from trajcache.core.playbook import Trajectory
 from trajcache.playbooks.names import words
 
-_SETTING = ("fill", "select", "set_checked")
 _MOVING = ("goto", "back", "reload")
 _IDLE = ("hover", "scroll")
 _LEAVING = re.compile(r"cancel|close|(go )?back( to .*)?")
@@ -86,7 +85,7 @@ def _needless(stops: Sequence[_Stop], said: set[str]) -> Iterator[tuple[int, int
 def _is_harmless(action: Action) -> bool:
     outcome = action.outcome
     effects = (outcome.writes, outcome.download, outcome.tab, outcome.streams, action.native_dialog)
-    verbs = (*_SETTING, *_MOVING, *_IDLE, "click", "press")
+    verbs = (*SETTING, *_MOVING, *_IDLE, "click", "press")
     return action.verb in verbs and not any(effects) and not action.custom_prompt
 
 
@@ -101,12 +100,12 @@ def _is_overtaken(stop: _Stop, later: Sequence[_Stop]) -> bool:
         is_a_field = action.target is not None and action.target.kind == "field"
         is_quiet = action.outcome.is_nothing
         return is_a_field and is_quiet and _sets(following, action)
-    if action.verb not in _SETTING:
+    if action.verb not in SETTING:
         return False
     for each in later:
         if _sets(each.action, action):
             return True
-        if each.action.verb not in _SETTING or each.moves or not _is_harmless(each.action):
+        if each.action.verb not in SETTING or each.moves or not _is_harmless(each.action):
             return False
     return False
 
@@ -114,11 +113,7 @@ def _is_overtaken(stop: _Stop, later: Sequence[_Stop]) -> bool:
 def _sets(action: Action, other: Action) -> bool:
     """Whether ``action`` states the whole value of the other's control. A point names none."""
     target = action.target
-    return action.verb in _SETTING and target == other.target and not _is_a_point(action)
-
-
-def _is_a_point(action: Action) -> bool:
-    return action.target is not None and action.target.kind == "point"
+    return action.verb in SETTING and target == other.target and not action.is_at_a_point
 
 
 def _repeats(first: _Stop, second: _Stop) -> bool:
@@ -158,7 +153,7 @@ def _ways_back(stops: Sequence[_Stop], start: int) -> Iterator[int]:
         action, later = stop.action, [each.action for each in stops[end:]]
         if not _is_harmless(action):
             return
-        if action.verb in _SETTING and not stop.moves:
+        if action.verb in SETTING and not stop.moves:
             unsaved = True
         elif stop.moves and _gives_up(action):
             unsaved = False
