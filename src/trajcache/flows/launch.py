@@ -22,6 +22,7 @@ from trajcache.flows.folders import Folders
 from trajcache.flows.jobs import CarriedPlaybooks, Inheritance, Job
 from trajcache.flows.progress import EntryEvent, EntryFinished, Progress, RunStarted
 from trajcache.flows.schedule import Order, Part, Scheduler
+from trajcache.flows.settings import AGENT_OPTIONS
 from trajcache.flows.variables import folded, named_by
 from trajcache.models import resolve_model
 from trajcache.playbooks import open_store
@@ -34,8 +35,6 @@ log = logging.getLogger("trajcache.flows")
 
 T = TypeVar("T")
 
-_SHARED_WITH_SETTINGS = "model mode timeout interruptions allowed_origins budget pictures".split()
-
 
 class Launch:
     """Making one raises a ``UsageError`` for whatever is wrong, and changes nothing."""
@@ -46,9 +45,7 @@ class Launch:
         self.built: dict[str, Flow] = {}
         self._runner = runner
         self._order = order
-        self._options: dict[str, Any] = {
-            name: self._setting(name) for name in _SHARED_WITH_SETTINGS
-        } | {
+        self._options: dict[str, Any] = {name: self._setting(name) for name in AGENT_OPTIONS} | {
             "agent": runner.agent,
             "detector": runner.detector,
             "tools": runner.tools,

@@ -21,6 +21,9 @@ from trajcache.runs import ReportPolicy
 
 T = TypeVar("T")
 
+AGENT_OPTIONS = "model mode timeout interruptions allowed_origins budget pictures".split()
+"""The settings that ``CachedAgent`` takes under the same names."""
+
 
 @frozen
 class Viewport:

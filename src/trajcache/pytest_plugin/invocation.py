@@ -18,12 +18,11 @@ from trajcache.exporters import (
 )
 from trajcache.flows import Settings
 from trajcache.flows.flow import shown
+from trajcache.flows.settings import AGENT_OPTIONS
 from trajcache.models import resolve_model
 from trajcache.playbooks import ReadOnlyStore, open_store
 from trajcache.runs import Entry, Run, RunError, RunStore, RunWriter
 from trajcache.runs.layout import slug
-
-_FROM_SETTINGS = "model mode timeout interruptions allowed_origins budget pictures".split()
 
 
 class Invocation:
@@ -45,7 +44,7 @@ class Invocation:
             "model": option.trajcache_model,
             "playbooks": self._folder("playbooks"),
         }
-        arguments = {name: getattr(settings, name) for name in (*_FROM_SETTINGS, "base_url")}
+        arguments = {name: getattr(settings, name) for name in (*AGENT_OPTIONS, "base_url")}
         arguments["playbooks"] = settings.path(settings.playbooks)
         for layer in (given, typed):
             arguments |= {name: value for name, value in layer.items() if value is not None}
