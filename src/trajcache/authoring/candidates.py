@@ -12,6 +12,7 @@ from attrs import evolve
 from trajcache.authoring.drafts import (
     Draft,
     Validation,
+    Values,
     as_values,
     draft,
     generalised,
@@ -34,8 +35,6 @@ from trajcache.playbooks import StoreLike, open_store, revise
 
 if TYPE_CHECKING:
     from trajcache.runs import Run
-
-Values = Mapping[str, object] | None
 
 
 def read_snippet(

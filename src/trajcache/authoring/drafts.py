@@ -74,7 +74,10 @@ class Validation:
         return self
 
 
-def as_values(given: Mapping[str, object] | None) -> dict[str, Value]:
+Values = Mapping[str, object] | None
+
+
+def as_values(given: Values) -> dict[str, Value]:
     return {n: as_value(n, v) for n, v in (given or {}).items()}
 
 

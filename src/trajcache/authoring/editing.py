@@ -3,12 +3,11 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Mapping
 from typing import TYPE_CHECKING
 
 from attrs import evolve, frozen
 
-from trajcache.authoring.drafts import Validation, as_values, draft
+from trajcache.authoring.drafts import Validation, Values, as_values, draft
 from trajcache.authoring.problems import Problem, SnippetError
 from trajcache.authoring.snippets.read_steps import Section, read_sections
 from trajcache.authoring.snippets.write_steps import marker, to_snippet
@@ -21,8 +20,6 @@ if TYPE_CHECKING:
     from trajcache.runs import Run
 
 _ORIGIN = re.compile(r"^trajectory ([0-9a-f]{16}), revision ([0-9a-f]{8})\b", re.MULTILINE)
-
-Values = Mapping[str, object] | None
 
 
 def choose(playbook: Playbook, trajectory: int | str | None = None) -> Trajectory:
