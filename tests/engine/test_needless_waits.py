@@ -82,3 +82,23 @@ def test_a_transform_that_goes_nowhere_is_no_movement(bench, start, state):
           .finished.then(() => state = 'after')"""),
     )
     assert state_at_saving(bench, page) == state
+
+
+LISTENERS = {
+    "the root, capturing": ("document.documentElement", "true", "during"),
+    "the root": ("document.documentElement", "false", "after"),
+    "the document, capturing": ("document", "true", "after"),
+}
+
+
+@pytest.mark.parametrize(("where", "captures", "state"), LISTENERS.values(), ids=LISTENERS)
+def test_a_timer_that_is_set_as_a_click_passes_the_root_is_not_waited_for(
+    bench, where, captures, state
+):
+    page = page_of(
+        "<button>Add</button>",
+        SAVE,
+        script(f"""let state = 'during';
+        {where}.addEventListener('click', () => setTimeout(() => state = 'after', 450), {captures})"""),
+    )
+    assert state_at_saving(bench, page) == state

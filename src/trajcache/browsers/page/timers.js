@@ -76,12 +76,19 @@ const onInput = ours(event => {
   timers.ran.clear();
 });
 
+/** Whether a click is passing the root element on its way down, where Ant Design notes its place for a moment. */
+const isClickPassingBy = ({ events }) =>
+  events.some(
+    ({ type, eventPhase, currentTarget }) =>
+      type === 'click' && eventPhase === Event.CAPTURING_PHASE && currentTarget === document.documentElement,
+  );
+
 /** Why a timer that is being set is a consequence of the action, or null. It counts up to `end`. */
 function reasonToFollow(watch, key, code, delay, isTimeout) {
   if (watch.ripples.length && watch.ripples.includes(timerSignature(code, delay))) return null;
   const now = performance.now();
   const end = running?.end || (watch.events.some(event => event.eventPhase) ? now + HANDOVER_IN_ALL : 0);
-  if (delay <= HANDOVER && now + delay <= end) return { by: 'input', end };
+  if (delay <= HANDOVER && now + delay <= end && !isClickPassingBy(watch)) return { by: 'input', end };
   if (watch.fired.has(key)) watch.periodic.add(key);
   if (watch.ran.has(code) && clocks.size < MOST_CLOCKS) clocks.add(code);
   if (watch.fired.size > MOST_KINDS) return null;
