@@ -89,6 +89,13 @@ def fuzz(session: nox.Session) -> None:
 
 
 @nox.session
+def live(session: nox.Session) -> None:
+    """Try the model backends against a server that you run: `nox -s live -- URL`."""
+    session.install("-e", ".")
+    session.run("python", "-m", "tests.models.live_server", *session.posargs)
+
+
+@nox.session
 def demo(session: nox.Session) -> None:
     """Learn, replay and repair a flow on the bundled app."""
     session.install("-e", ".[viewer]")

@@ -5,75 +5,56 @@ Each page sends whether its timer or animation was still under way when "Save" w
 
 import pytest
 
-from tests.support.late import script, sent
+from tests.support.late import doing, script
 from tests.support.markup import button, page_of
 
 SAVE = button("Save", "send(state)")
 
 
-def rippling(kind="ink-ripple", also="", first=""):
-    """A button whose two timers fade something in it, and then remove that."""
-    return page_of(
-        "<button id=add>Add</button><p id=said></p>",
-        SAVE,
-        script(f"""let state = 'during';
-        add.onclick = () => {{
-          const dot = add.appendChild(document.createElement('span'));
-          dot.className = '{kind}';
-          setTimeout(() => {{
-            dot.style.opacity = 0;
-            setTimeout(() => {{ dot.remove(); state = 'after'; {also} }}, 250);
-          }}, 300);
-          {first}
-        }}"""),
-    )
+def is_outrun(bench, page, tries):
+    """Whether a replay saves before the end. On a busy machine, that may take a few tries."""
+    bench.run(page, "Add and save", doing("Add", "Save"))
+    for _ in range(tries):
+        bench.run(page, "Add and save")
+        if bench.received == ["during"]:
+            return True
+        assert bench.received == ["after"]
+    return False
 
 
-def state_at_saving(bench, page, **options):
-    return sent(bench, page, "Add", "Save", step="Add and save", **options)[-1]
-
-
-@pytest.mark.parametrize("first", ["", "send('added')"], ids=["alone", "beside a request"])
-def test_timers_that_only_drew_a_ripple_are_not_waited_for(bench, first):
-    assert state_at_saving(bench, rippling(first=first)) == "during"
-
-
-NO_RIPPLES = {
-    "a spinner": {"kind": "spinner"},
-    "a text": {"also": "said.append('Added')"},
-    "an attribute": {"also": "said.title = 'Added'"},
-    "a request": {"also": "fetch('/')"},
-    "another timer": {"also": "setTimeout(() => {}, 10)"},
+END = "state = null"
+FADE = "dot.classList.add('{}'); " + END
+BOUND = f"setTimeout((() => {END}).bind(), {{}}); setTimeout(() => said.append('Added'), 30)"
+TRAP = f"let n = 0; setInterval(() => {{{{ {{}}; if (++n > 9) {END} }}}}, 50)"
+PASSING = "document.{}.addEventListener('click', () => setTimeout({}, 100), true)"
+# What "Add" does, what the page has done before, and whether the timer is waited for.
+TIMERS = {
+    "Vuetify's ripple": (f"setTimeout(() => {{ {FADE.format('v-ripple__out')} }}, 450)", "", False),
+    "Quasar's ripple": (f"setTimeout(() => {{ {FADE.format('q-ripple__out')} }}, 450)", "", False),
+    "an app's ripple": (f"setTimeout(() => {{ {FADE.format('ripple')} }}, 450)", "", True),
+    "MUI's ripple": (BOUND.format(550), "dot.className = 'MuiTouchRipple-ripple'", False),
+    "a timer beside it": (BOUND.format(600), "dot.className = 'MuiTouchRipple-ripple'", True),
+    "its like with no ripple": (BOUND.format(550), "", True),
+    "MUI's focus trap": (TRAP.format("document.activeElement.tagName === 'BODY'"), "", False),
+    "another look at the focus": (TRAP.format("document.activeElement"), "", True),
+    "Ant Design's note": ("", PASSING.format("documentElement", f"() => {{ {END} }}"), False),
+    "other work at the root": ("", PASSING.format("documentElement", f"() => void ({END})"), True),
+    "its like elsewhere": ("", PASSING.format("body", f"() => {{ {END} }}"), True),
 }
 
 
-@pytest.mark.parametrize("change", NO_RIPPLES.values(), ids=NO_RIPPLES)
-def test_timers_that_did_anything_else_are(bench, change):
-    assert state_at_saving(bench, rippling(**change)) == "after"
-
-
-def test_so_is_a_ripples_timer_whose_code_has_changed(bench):
-    changed = rippling(also="window.held = 1")
-    assert state_at_saving(bench, changed, taught_on=rippling()) == "after"
-
-
-@pytest.mark.parametrize(("look", "state"), [("document.activeElement", "during"), ("", "after")])
-def test_an_interval_is_followed_only_until_it_shows_itself_to_be_a_focus_trap(bench, look, state):
+@pytest.mark.parametrize(("click", "before", "is_awaited"), TIMERS.values(), ids=TIMERS)
+def test_only_the_timers_of_known_widgets_are_passed_over(bench, click, before, is_awaited):
     page = page_of(
-        button("Add", "start()"),
-        SAVE,
-        script(f"""let state = 'before', ticks = 0;
-        const start = () => setInterval(() => {{
-          {look}; state = ++ticks < 10 ? 'during' : 'after';
-        }}, 50)"""),
+        "<button id=add>Add<span id=dot></span></button><p id=said></p>",
+        button("Save", "send(state ?? 'after')"),
+        script(f"let state = 'during'; add.onclick = () => {{ {click} }}; {before}"),
     )
-    assert state_at_saving(bench, page) == state
-    getter = "Object.getOwnPropertyDescriptor(Document.prototype, 'activeElement').get"
-    assert "native code" in bench.page.evaluate(f"String({getter})")
+    assert is_outrun(bench, page, tries=1 if is_awaited else 20) != is_awaited
 
 
-@pytest.mark.parametrize(("start", "state"), [("scale(1)", "during"), ("scale(0.99)", "after")])
-def test_a_transform_that_goes_nowhere_is_no_movement(bench, start, state):
+@pytest.mark.parametrize(("start", "moves"), [("scale(1)", False), ("scale(0.99)", True)])
+def test_a_transform_that_goes_nowhere_is_no_movement(bench, start, moves):
     page = page_of(
         button("Add", "start()"),
         f"<div id=menu>{SAVE}</div>",
@@ -81,24 +62,4 @@ def test_a_transform_that_goes_nowhere_is_no_movement(bench, start, state):
         const start = () => menu.animate({{transform: ['{start}', 'none']}}, 1200)
           .finished.then(() => state = 'after')"""),
     )
-    assert state_at_saving(bench, page) == state
-
-
-LISTENERS = {
-    "the root, capturing": ("document.documentElement", "true", "during"),
-    "the root": ("document.documentElement", "false", "after"),
-    "the document, capturing": ("document", "true", "after"),
-}
-
-
-@pytest.mark.parametrize(("where", "captures", "state"), LISTENERS.values(), ids=LISTENERS)
-def test_a_timer_that_is_set_as_a_click_passes_the_root_is_not_waited_for(
-    bench, where, captures, state
-):
-    page = page_of(
-        "<button>Add</button>",
-        SAVE,
-        script(f"""let state = 'during';
-        {where}.addEventListener('click', () => setTimeout(() => state = 'after', 450), {captures})"""),
-    )
-    assert state_at_saving(bench, page) == state
+    assert is_outrun(bench, page, tries=1 if moves else 20) != moves

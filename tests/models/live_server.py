@@ -2,7 +2,7 @@
 
 llama-server -m SmolLM2-1.7B-Instruct.gguf -c 8192 --port 8080 \\
     --chat-template-file tests/models/tools_template.jinja
-python -m tests.models.live_server http://127.0.0.1:8080/v1
+nox -s live -- http://127.0.0.1:8080/v1
 
 llama.cpp offers all three APIs. Each backend holds the conformance conversation with it.
 """

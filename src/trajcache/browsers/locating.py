@@ -86,7 +86,6 @@ def preparation(command: Command) -> dict[str, Any]:
     typed = command.learn and command.verb in ("fill", "type") and not command.secret
     return {
         "timers": timer_rounds(command),
-        "ripples": command.ripples,
         "watch": command.watch,
         "typed": command.text if typed else "",
         "text": command.text if command.verb in ("select", "set_checked") else "",

@@ -61,8 +61,6 @@ class Settling:
         )
         self._confirmed: bool | None = None
         self._known_causes = 0
-        self._told = 0
-        """How many of the action's requests the page has been told of."""
 
     @property
     def _elapsed(self) -> float:
@@ -105,7 +103,6 @@ class Settling:
             tab=self._tab,
             downloads=tuple(self._downloads),
             deferred=self._deferred or after.get("deferred", False) or is_unprompted,
-            ripples=tuple(after.get("ripples", ())),
             press_only=self.press_only,
             needless=self.needless,
         )
@@ -209,7 +206,6 @@ class Settling:
         self._known_causes = sum(each.done or bool(each.status) for each in self._caused)
         self._tabs.traffic.hot |= arguments.get("until") != "change"
         arguments["timers"] = timer_rounds(self._command)
-        arguments["requested"], self._told = len(self._caused) > self._told, len(self._caused)
         try:
             answer = await self._tabs.script.call(
                 self._frame, "state", limit=limit, watch=self._command.watch, **arguments

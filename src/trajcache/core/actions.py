@@ -8,7 +8,7 @@ from __future__ import annotations
 from collections.abc import Iterable
 from typing import Any, Literal
 
-from attrs import evolve, field, frozen
+from attrs import field, frozen
 
 from trajcache.core import templates
 from trajcache.core.pictures import Picture, Point
@@ -135,7 +135,6 @@ class Outcome:
     ``deferred`` says that the page finished its work on a timer or a socket, so a replay waits too.
     ``error`` says that a new error message appeared: otherwise none may. ``streams`` are the paths
     of requests that stayed open, and ``press_only`` that the target acted on the button going down.
-    ``ripples`` are signatures of the timers that only drew a button's ripple, and need no wait.
     """
 
     path: str | None = None
@@ -149,11 +148,6 @@ class Outcome:
     deferred: bool = False
     streams: tuple[str, ...] = ()
     press_only: bool = False
-    ripples: tuple[str, ...] = ()
-
-    @property
-    def is_nothing(self) -> bool:
-        return evolve(self, ripples=()) == Outcome()
 
 
 @frozen

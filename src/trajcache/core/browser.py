@@ -126,7 +126,6 @@ class Command:
     then: Search | None = field(default=None, repr=False)
     watch: tuple[str, ...] = ()
     streams: tuple[str, ...] = ()
-    ripples: tuple[str, ...] = ()
 
 
 class Browser(Protocol):

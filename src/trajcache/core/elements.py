@@ -102,7 +102,6 @@ class Effects:
     tab: Literal["opened", "closed"] | None = None
     downloads: tuple[str, ...] = ()
     deferred: bool = False
-    ripples: tuple[str, ...] = ()
     press_only: bool = False
     needless: bool = False
 

@@ -10,7 +10,7 @@ from typing import Literal
 from attrs import evolve
 
 from trajcache.core import templates
-from trajcache.core.actions import Action
+from trajcache.core.actions import Action, Outcome
 from trajcache.core.browser import Command, Found
 from trajcache.core.calls import Caller
 from trajcache.core.elements import ElementBrowser
@@ -193,12 +193,13 @@ class StepContext:
             follow_tab=learn or by_hand or outcome.tab == "opened",
             navigates=outcome.path is not None,
             brisk=learn
-            or not (by_hand or outcome.deferred or (action.verb in _UNSEEN and outcome.is_nothing)),
+            or not (
+                by_hand or outcome.deferred or (action.verb in _UNSEEN and outcome == Outcome())
+            ),
             press_only=outcome.press_only,
             unheard=not self.flow.is_heard,
             watch=watch,
             streams=tuple(templates.pattern(path, values) for path in outcome.streams),
-            ripples=outcome.ripples,
         )
 
     async def perform(self, command: Command, found: Found | None, to: Found | None = None) -> None:

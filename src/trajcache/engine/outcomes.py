@@ -59,7 +59,6 @@ def _outcome_of(
         deferred=effects.deferred,
         streams=tuple(dict.fromkeys(sources.of_path(url) for url in effects.streams)),
         press_only=effects.press_only,
-        ripples=effects.ripples,
     )
 
 

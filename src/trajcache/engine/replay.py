@@ -56,7 +56,7 @@ def _move(action: Action) -> Action:
 def _ends_plainly(action: Action) -> bool:
     """Whether the page itself can tell that the action is over, and so look for the next target."""
     outcome = action.outcome
-    if outcome.is_nothing:
+    if outcome == Outcome():
         return action.verb in SETTING
     leads_on = outcome.path is not None or outcome.dialog == "opened"
     return leads_on and not (outcome.deferred or outcome.tab or outcome.error)

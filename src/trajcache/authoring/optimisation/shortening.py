@@ -11,7 +11,7 @@ from collections.abc import Iterator, Sequence
 
 from attrs import evolve, frozen
 
-from trajcache.core.actions import SETTING, Action
+from trajcache.core.actions import SETTING, Action, Outcome
 from trajcache.core.playbook import Trajectory
 from trajcache.playbooks.names import words
 
@@ -98,7 +98,7 @@ def _is_overtaken(stop: _Stop, later: Sequence[_Stop]) -> bool:
         return following.verb in ("hover", "click") and following.target == action.target
     if action.verb == "click":
         is_a_field = action.target is not None and action.target.kind == "field"
-        is_quiet = action.outcome.is_nothing
+        is_quiet = action.outcome == Outcome()
         return is_a_field and is_quiet and _sets(following, action)
     if action.verb not in SETTING:
         return False

@@ -21,14 +21,14 @@ export function rest() {
 }
 
 /** Gets the found element ready for input, and notes the state that the action starts from. */
-function ready({ handle, target, verb, text, timers, ripples, watch, typed, early }) {
+function ready({ handle, target, verb, text, timers, watch, typed, early }) {
   const el = elementNamed(handle);
   if (!el || (target && resolve(target).el !== el)) return { readiness: 'gone' };
   forgetBodies();
   const before = stateOfPage(watch);
   if (verb === 'set_checked' && isChecked(el) === (text === 'on')) return { readiness: 'done', before };
   if (typed) noteBeforeTyping(typed);
-  watchAftermath(timers, early, ripples);
+  watchAftermath(timers, early);
   const readiness = prepare(el, verb);
   return { readiness, before };
 }

@@ -14,14 +14,7 @@ import { replace } from './listeners.js';
 import { openDialog, questionOf } from './sections.js';
 import { TABLE_ROW } from './tables.js';
 import { CONTROL, textOf } from './text.js';
-import {
-  didLateWork,
-  hadASequel,
-  pendingTimers,
-  rippleTimers,
-  unwatchTimers,
-  watchTimers,
-} from './timers.js';
+import { didLateWork, hadASequel, pendingTimers, unwatchTimers, watchTimers } from './timers.js';
 import { containing, keysOf, shorten } from './words.js';
 
 let departure = null;
@@ -117,9 +110,9 @@ function watchWindows() {
 }
 
 /** Follows what the next action puts off. With no `rounds`, that is only the short timers that follow its input. */
-export function watchAftermath(rounds, early = false, ripples = []) {
+export function watchAftermath(rounds, early = false) {
   unwatchWindows();
-  watchTimers(rounds, early, ripples);
+  watchTimers(rounds, early);
   if (rounds) watchWindows();
 }
 
@@ -209,6 +202,5 @@ export function stateOfPage(watch = []) {
     coming: window.closed ? 'close' : (windows?.coming ?? ''),
     deferred: didLateWork(),
     sequel: hadASequel(),
-    ripples: rippleTimers(),
   };
 }

@@ -19,7 +19,7 @@ import {
   watchAftermath,
   unwatchAftermath,
 } from './effects.js';
-import { beginTimers, heedTimers, noteRequest, pendingTimers, wrapTimers } from './timers.js';
+import { beginTimers, heedTimers, pendingTimers, wrapTimers } from './timers.js';
 import { loaded, nextChange, nextFrame, nextTask, sleep } from './waiting.js';
 import { find } from './find.js';
 import { dismiss } from './guard.js';
@@ -51,14 +51,13 @@ const operations = {
     return readBack(args);
   },
   /** The page's state, once it has loaded and what is queued has run. */
-  async state({ watch, wait = 0, until, timers, first, ahead, requested }) {
+  async state({ watch, wait = 0, until, timers, first, ahead }) {
     const isStopped = stopTest();
     if (first && timers) {
       watchAftermath(timers);
       beginTimers();
     }
     if (timers) heedTimers();
-    if (requested) noteRequest();
     if (until === 'stay') stay();
     const isLoaded = await loaded(wait);
     if (until === 'change') await nextChange(wait);

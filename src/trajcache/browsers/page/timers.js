@@ -1,8 +1,7 @@
 // Rule 10: the work that an action puts off with a timer, a frame, a file's reading or a socket's reply.
-import { watchingForTheFocus } from './focus_traps.js';
 import { ours, replace } from './listeners.js';
-import { AFTERMATH, logTimers, timerSignature } from './ripples.js';
 import { sleep } from './waiting.js';
+import { servesAWidget } from './widgets.js';
 
 /** A page cannot count on more time than this between a person's inputs, so up to it any timer may matter. */
 const HANDOVER = 500;
@@ -11,8 +10,6 @@ const LONGEST_TIMER = 1500;
 const LONGEST_REPLY = 2000;
 const OVERDUE = 200;
 const FRAME = 16;
-/** The rounds of timers that a recording follows. */
-const RECORDING = 2;
 const MOST_KINDS = 20;
 const MOST_CLOCKS = 200;
 const INPUTS = ['keydown', 'keyup', 'input', 'click'];
@@ -39,16 +36,12 @@ const newWatch = rounds => ({
   ran: new Set(),
   fruitful: new Set(),
   periodic: new Set(),
-  sequels: new Map(),
-  /** @type {string[]} The signatures of the timers that need not be followed. */
-  ripples: [],
+  sequels: new Set(),
   firedAt: 0,
   last: '',
   wasAnswered: false,
-  /** @type {ReturnType<typeof logTimers> | null} */
-  log: null,
-  /** @type {AbortController | null} */
-  observing: null,
+  /** @type {MutationObserver | null} */
+  observer: null,
 });
 
 /** @type {ReturnType<typeof newWatch> | null} */
@@ -76,19 +69,11 @@ const onInput = ours(event => {
   timers.ran.clear();
 });
 
-/** Whether a click is passing the root element on its way down, where Ant Design notes its place for a moment. */
-const isClickPassingBy = ({ events }) =>
-  events.some(
-    ({ type, eventPhase, currentTarget }) =>
-      type === 'click' && eventPhase === Event.CAPTURING_PHASE && currentTarget === document.documentElement,
-  );
-
 /** Why a timer that is being set is a consequence of the action, or null. It counts up to `end`. */
 function reasonToFollow(watch, key, code, delay, isTimeout) {
-  if (watch.ripples.length && watch.ripples.includes(timerSignature(code, delay))) return null;
   const now = performance.now();
   const end = running?.end || (watch.events.some(event => event.eventPhase) ? now + HANDOVER_IN_ALL : 0);
-  if (delay <= HANDOVER && now + delay <= end && !isClickPassingBy(watch)) return { by: 'input', end };
+  if (delay <= HANDOVER && now + delay <= end) return { by: 'input', end };
   if (watch.fired.has(key)) watch.periodic.add(key);
   if (watch.ran.has(code) && clocks.size < MOST_CLOCKS) clocks.add(code);
   if (watch.fired.size > MOST_KINDS) return null;
@@ -101,8 +86,7 @@ function reasonToFollow(watch, key, code, delay, isTimeout) {
 function noteFiring(watch, reason, key, code, delay) {
   watch.fired.set(key, (watch.fired.get(key) ?? 0) + 1);
   watch.ran.add(code);
-  if (reason.by === 'sequel' && delay > FRAME) watch.sequels.set(code, timerSignature(code, delay));
-  watch.log?.noteFiring(timerSignature(code, delay));
+  if (reason.by === 'sequel' && delay > FRAME) watch.sequels.add(code);
   Object.assign(watch, { firedAt: performance.now(), last: key });
 }
 
@@ -114,16 +98,16 @@ const following =
     const delay = way.takes ?? (Number(rest[0]) || 0);
     const code = watch && delay <= LONGEST_TIMER ? String(callback).slice(0, 200) : '';
     const key = `${delay}:${code}`;
-    const reason = code && reasonToFollow(watch, key, code, delay, name === 'setTimeout');
+    const mayMatter = code && !servesAWidget({ code, delay, repeats: !!way.repeats, events: watch.events });
+    const reason = mayMatter && reasonToFollow(watch, key, code, delay, name === 'setTimeout');
     const forget = () => watch.pending.delete(way.cancel + id);
     const run = function (...args) {
       const isFollowed = reason && watch.pending.has(way.cancel + id);
       running = isFollowed && watch.pending === timers?.pending ? reason : UNCAUSED;
       if (isFollowed) noteFiring(watch, reason, key, code, delay);
       if (isFollowed && (!way.repeats || performance.now() + delay > reason.end)) forget();
-      const work = () => callback.apply(this, args);
       try {
-        return isFollowed && way.repeats ? watchingForTheFocus(work, forget) : work();
+        return callback.apply(this, args);
       } finally {
         running = null;
       }
@@ -131,7 +115,6 @@ const following =
     const id = set.call(window, run, ...rest);
     if (reason) {
       watch.pending.add(way.cancel + id);
-      if (running?.by) watch.log?.noteSequel(timerSignature(code, delay));
       // It never fires if the host has stopped the clock, or the page cancels it out of our sight.
       sleep((way.repeats ? HANDOVER_IN_ALL : delay) + OVERDUE).then(forget);
     }
@@ -148,7 +131,6 @@ const awaitingTheReply = send =>
   function (data) {
     const watch = timers;
     send.call(this, data);
-    noteRequest();
     if (!watch?.rounds || !watch.hasBegun || watch.wasAnswered || watch.pending.has(this)) return;
     watch.pending.add(this);
     const reply = new Promise(resolve => this.addEventListener('message', resolve, { once: true }));
@@ -180,15 +162,15 @@ export function wrapTimers(signal) {
   if (document.readyState === 'loading') timers = { ...newWatch(1), longest: HANDOVER, isHeeded: false };
 }
 
-function observeDrawing(watch, signal) {
+function observeDrawing(watch) {
   const adds = record =>
     record.type === 'characterData' ||
     [...record.addedNodes, ...record.removedNodes].some(node => node.textContent.trim());
   const observer = new MutationObserver(records => {
-    if (performance.now() - watch.firedAt < AFTERMATH && records.some(adds)) watch.fruitful.add(watch.last);
+    if (performance.now() - watch.firedAt < 30 && records.some(adds)) watch.fruitful.add(watch.last);
   });
   observer.observe(document, { subtree: true, childList: true, characterData: true });
-  signal.addEventListener('abort', () => observer.disconnect());
+  return observer;
 }
 
 /**
@@ -196,18 +178,15 @@ function observeDrawing(watch, signal) {
  * since they may hand a value to the app with nothing to show for it. Others are followed for so
  * many `rounds`: a throttled save may need two. If this is `early`, the last action may not be over.
  */
-export function watchTimers(rounds, early, ripples) {
+export function watchTimers(rounds, early) {
   const { pending, hasBegun } = early && timers?.isHeeded ? timers : newWatch(0);
   unwatchTimers();
-  timers = { ...newWatch(rounds), pending, hasBegun, ripples };
-  if (!rounds) return;
-  const { signal } = (timers.observing = new AbortController());
-  observeDrawing(timers, signal);
-  if (rounds === RECORDING) timers.log = logTimers(signal);
+  timers = { ...newWatch(rounds), pending, hasBegun };
+  if (rounds) timers.observer = observeDrawing(timers);
 }
 
 export function unwatchTimers() {
-  timers?.observing?.abort();
+  timers?.observer?.disconnect();
   timers = null;
 }
 
@@ -220,10 +199,5 @@ export const pendingTimers = () => (timers?.isHeeded ? timers.pending.size : 0);
 export const didLateWork = () =>
   !!timers && (timers.wasAnswered || [...timers.fruitful].some(key => !timers.periodic.has(key)));
 
-export const noteRequest = () => timers?.log?.noteRequest();
-export const rippleTimers = () => timers?.log?.ripples() ?? [];
-
 /** Whether a timer has fired that was set after the input's handlers, as a framework's effect sets one. */
-export const hadASequel = () =>
-  !!timers &&
-  [...timers.sequels].some(([code, signature]) => !clocks.has(code) && !rippleTimers().includes(signature));
+export const hadASequel = () => !!timers && [...timers.sequels].some(code => !clocks.has(code));
