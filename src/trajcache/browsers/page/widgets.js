@@ -5,7 +5,8 @@
 
 /** @type {Record<string, (timer: Timer) => boolean>} */
 const KNOWN = {
-  "Vuetify's and Quasar's ripples": ({ code }) => /classList\.(add|remove)\(.[vq]-ripple__/.test(code),
+  "Vuetify's and Quasar's ripples": ({ code }) =>
+    /(classList\.(add|remove)|ByClassName)\(.[vq]-ripple__/.test(code),
   "MUI's ripple": ({ code, delay }) =>
     delay === 550 && code.includes('[native code]') && !!document.querySelector('.MuiTouchRipple-ripple'),
   "MUI's focus trap": ({ code, delay, repeats }) =>
