@@ -304,7 +304,7 @@ def main():
         description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
     )
     parser.add_argument("parts", nargs="*", choices=[[], *parts], metavar="PART")
-    parser.add_argument("--rounds", type=int, default=2)
+    parser.add_argument("--rounds", type=int, default=6)
     options = parser.parse_args()
     ensure_chromium()
     with sync_playwright() as playwright:
