@@ -202,3 +202,8 @@ def test_a_mangled_snippet_is_read_or_refused_with_a_line_and_never_crashes(traj
     mangled = code[:at] + scrap + code[at + data.draw(st.integers(0, 8)) :]
     problems = authoring.read_snippet(f"# do: Other\n{mangled}").problems
     assert all(1 <= problem.line <= mangled.count("\n") + 2 for problem in problems)
+
+
+def test_a_value_whose_name_is_half_a_surrogate_pair_still_gives_python():
+    read = Action("read", Target("text", "Total"), into="\ud800")
+    assert "value_0eda080 = " in authoring.to_snippet(KEY, Trajectory((read,)))

@@ -247,3 +247,9 @@ def test_a_folder_gives_its_flows_in_natural_order_and_nothing_else(tmp_path):
 def test_an_oversized_file_is_refused(read, text, says):
     with pytest.raises(FlowError, match=says):
         read(text)
+
+
+def test_a_header_whose_quote_closes_on_a_later_line_is_refused_with_its_line(tmp_path):
+    (file := tmp_path / "flow.csv").write_text('"Action\nSign in",Expected\nSave,Saved\n')
+    with pytest.raises(FlowError, match="runs on past its line"):
+        Flow.read(file)

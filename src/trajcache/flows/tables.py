@@ -135,6 +135,9 @@ def _is_comment(cells: Sequence[str]) -> bool:
 def _columns(header: Sequence[str], line: int, outline: Outline) -> tuple[int, int | None]:
     names = [words(cell) for cell in header]
     actions = _action_columns(header)
+    if not actions:
+        # Its first line alone read as a header.
+        raise outline.error(line, 'the "Action" cell runs on past its line. Check its quotes.')
     expected = [i for i, name in enumerate(names) if _EXPECTED.fullmatch(name)]
     for found in (actions, expected):
         if len(found) > 1:

@@ -81,7 +81,7 @@ def variable(name: str) -> str:
     """The Python name of a value: ``macro_unique`` for ``@unique``. No two values share one."""
     sign, bare = (name[0], name[1:]) if name[0] in "@^" else ("", name)
     if not bare.isidentifier() or unicodedata.normalize("NFKC", bare) != bare:
-        return f"value_0{name.encode().hex()}"
+        return f"value_0{name.encode(errors='surrogatepass').hex()}"
     taken = keyword.iskeyword(bare) or bare in _RESERVED
     return (
         _PREFIXES[sign] + bare
