@@ -20,6 +20,7 @@ from contextlib import nullcontext
 from playwright.sync_api import expect, sync_playwright
 
 from tests.other_apps import mui, wagtail
+from tests.other_apps.teacher import WHEEL_TURNS
 from trajcache import CachedAgent
 from trajcache.browsers.chromium import ensure_chromium, launch_options
 from trajcache.core.secrets import reveal
@@ -61,7 +62,7 @@ class ByHand:
         contains(re.compile(re.escape(text), re.I))
 
     def _scroll_to(self, target, box):
-        for dy in [400] * 20 + [-400] * 20:
+        for dy in WHEEL_TURNS:
             if target.count():
                 return
             box.hover()

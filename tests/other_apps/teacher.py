@@ -1,5 +1,8 @@
 """A scripted host agent, which points with Playwright locators."""
 
+WHEEL_TURNS = [400] * 20 + [-400] * 20
+"""Down a list and up again, in pixels."""
+
 
 class Teacher:
     """Does each step by its script, and in a repair only the part that the replay has not done.
@@ -48,7 +51,7 @@ def _reads(step, values):
 
 def _scroll_to(task, target, box):
     """Turn the wheel over a list that renders only what is in view, until the target is there."""
-    for dy in [400] * 20 + [-400] * 20:
+    for dy in WHEEL_TURNS:
         if target.count():
             return
         task.scroll(box, dy=dy)

@@ -11,6 +11,7 @@ from trajcache.browsers.locating import Handle, preparation, want_of
 from trajcache.browsers.script import DocumentReplaced
 from trajcache.browsers.tabs import Tabs
 from trajcache.browsers.wire import PlaywrightError, result_of
+from trajcache.core.actions import SETTING
 from trajcache.core.browser import Command
 from trajcache.core.errors import ActionError, BrowserError, NotDelivered, first_line
 
@@ -49,7 +50,7 @@ class Acting:
             "watch": command.watch,
             "brisk": command.brisk,
         }
-        if command.verb in ("fill", "select", "set_checked"):
+        if command.verb in SETTING:
             self._about["text"] = self._text
 
     async def run(self) -> None:

@@ -107,7 +107,7 @@ def _action(old: Action, shown: Action, edited: Action) -> Action:
     if "outcome" in changes:
         changes["outcome"] = evolve(old.outcome, **_changes(shown.outcome, edited.outcome))
     # A point means nothing without its picture. Anything else is now as good as written by hand.
-    if not (old.target and old.target.kind == "point" and "target" not in changes):
+    if not (old.is_at_a_point and "target" not in changes):
         changes.setdefault("pre_check_snapshot", None)
     return evolve(old, **changes)
 

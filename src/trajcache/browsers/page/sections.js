@@ -208,13 +208,14 @@ function titlesOver(el, isSought) {
   for (const branch of lineage(el)) {
     const box = parentOf(branch);
     if (!box || branch === dialog || branch === document.body) break;
+    const tested = found.length;
     const before = titlesBefore(branch, box);
     found.push(...before.filter(title => !isEnded(title)));
     const own = ownTitle(box);
     if (own && (own.by === 'aria' || !holds(own.el, el))) found.push(own);
     const opening = !own && !before.length && branch !== box.firstChild && openingOf(box);
     if (opening && opening.node !== branch) found.push(opening);
-    if (found.some(isSought)) break;
+    if (found.slice(tested).some(isSought)) break;
   }
   return found;
 }
