@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 import time
-from collections.abc import Awaitable, Callable
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
+from trajcache.browsers.devtools import Call
 from trajcache.browsers.locating import Handle, preparation, want_of
 from trajcache.browsers.script import DocumentReplaced
 from trajcache.browsers.tabs import Tabs
@@ -21,7 +22,7 @@ _SLOWEST_INPUT = 5.0
 _READ_BACK = 0.5
 """Seconds that a control may take to show what was put in it, when nothing is on its way."""
 
-Input = Callable[[], Awaitable[Any]]
+Input = Callable[[], Call]
 
 
 class Acting:

@@ -50,7 +50,9 @@ class Exchange:
     unread: bool = False
     stray: bool = False
     opening: bool = False
+    is_script: bool = False
     is_late_script: bool = False
+    came_with_the_page: bool = False
     patience: float = OPEN_FOR
 
     def is_awaited(self, now: float) -> bool:

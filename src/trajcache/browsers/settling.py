@@ -7,7 +7,7 @@ from typing import Any, Literal
 
 from attrs import evolve
 
-from trajcache.browsers.exchanges import left_open, writes_in
+from trajcache.browsers.exchanges import Exchange, left_open, writes_in
 from trajcache.browsers.locating import Ahead, timer_rounds
 from trajcache.browsers.script import Answer, DocumentReplaced
 from trajcache.browsers.tabs import Tabs
@@ -60,7 +60,7 @@ class Settling:
             tabs.downloads,
         )
         self._confirmed: bool | None = None
-        self._known_causes = 0
+        self._known_causes: set[Exchange] = set()
 
     @property
     def _elapsed(self) -> float:
@@ -110,7 +110,9 @@ class Settling:
     def found_ahead(self) -> Ahead | None:
         """The next target, if the last look at the page found it and nothing has happened since."""
         after = self.after or {}
-        is_stale = len(self._caused) > self._known_causes or self._dialogs or self._tab
+        # That look waited for the document, and so for the scripts that came before its load.
+        is_known = all(e in self._known_causes or e.came_with_the_page for e in self._caused)
+        is_stale = not is_known or self._dialogs or self._tab
         if not self.ahead or is_stale or "handle" not in after.get("ahead", {}):
             return None
         answer = Answer(after["ahead"], after["url"], after["title"], after["origin"])
@@ -203,7 +205,7 @@ class Settling:
 
     async def _look(self, **arguments: Any) -> None:
         limit = max(self._command.timeout - self._elapsed, 0) + 2
-        self._known_causes = sum(each.done or bool(each.status) for each in self._caused)
+        self._known_causes = {each for each in self._caused if each.done or each.status}
         self._tabs.traffic.hot |= arguments.get("until") != "change"
         arguments["timers"] = timer_rounds(self._command)
         try:

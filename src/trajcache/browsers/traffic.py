@@ -56,6 +56,7 @@ class Traffic:
             "response": self._on_response,
             "requestfinished": self._on_finished,
             "requestfailed": self.forget,
+            "load": self._on_load,
         }
 
     def begin(self, streams: tuple[str, ...], patience: float) -> None:
@@ -199,7 +200,8 @@ class Traffic:
         exchange.fetched = kind == "fetch" and not has_navigated
         exchange.stray = may_poll and not (self._is_prompt(is_due=is_due) or self.autosaves)
         exchange.opening = not exchange.navigates and now < self._opened + _OPENING
-        exchange.is_late_script = kind == "script" and not has_navigated
+        exchange.is_script = kind == "script"
+        exchange.is_late_script = exchange.is_script and not has_navigated
         if self.hot and ours and may_poll and not polls:
             exchange.patience = self._patience
 
@@ -235,7 +237,8 @@ class Traffic:
             return
         exchange.status = response.status
         exchange.answered = time.monotonic()
-        headers = response.headers
+        # Playwright takes long to gather headers, and a script is neither a file nor a stream.
+        headers = {} if exchange.is_script else response.headers
         exchange.attachment = headers.get("content-disposition", "").startswith("attachment")
         if _STREAMING.search(headers.get("content-type", "")) or exchange.status == 204:
             self.forget(response.request)
@@ -248,6 +251,10 @@ class Traffic:
         # A redirect is over when the request that follows it has begun.
         if not (exchange and exchange.navigates and exchange.status in _REDIRECTS):
             self.forget(request)
+
+    def _on_load(self, page: Any) -> None:
+        for each in self.caused:
+            each.came_with_the_page = each.is_script and each.done and each.frame is page.main_frame
 
     def forget(self, request: Any) -> None:
         if (exchange := self._open.pop(request, None)) is None:

@@ -39,6 +39,13 @@ async def result_of(result: T | Awaitable[T]) -> T:
     return cast("T", await result if inspect.isawaitable(result) else result)
 
 
+def _outcome_of(call: asyncio.Future[Any]) -> Any:
+    try:
+        return call.result() if call.done() else TimeoutError()
+    except PlaywrightError as error:
+        return error
+
+
 class Wire:
     """Calls whose arguments and results are plain data, and waiting for Playwright's events."""
 
@@ -60,25 +67,23 @@ class Wire:
             async with asyncio.timeout(seconds):
                 return await call
 
-        return await limited() if self.is_async else cast("T", self._page._sync(limited()))
+        return await self._on_the_loop(limited())
 
-    async def together(self, *calls: Awaitable[Any], seconds: float) -> list[Any]:
+    async def together(self, *calls: Coroutine[Any, Any, Any], seconds: float) -> list[Any]:
         """Send the calls in order without waiting in between.
 
         Each gives its result or its error.
         """
+        sent = [self.begin(call) for call in calls]
+        try:
+            await self._on_the_loop(asyncio.wait(sent, timeout=seconds))
+            return [_outcome_of(each) for each in sent]
+        finally:
+            for each in sent:
+                each.cancel()
 
-        async def limited(call: Awaitable[Any]) -> Any:
-            try:
-                async with asyncio.timeout(seconds):
-                    return await call
-            except (PlaywrightError, TimeoutError) as error:
-                return error
-
-        async def gathered() -> list[Any]:
-            return await asyncio.gather(*map(limited, calls))
-
-        return await self.run(gathered(), seconds + 1)
+    async def _on_the_loop(self, call: Coroutine[Any, Any, T]) -> T:
+        return await call if self.is_async else cast("T", self._page._sync(call))
 
     def begin(self, call: Coroutine[Any, Any, T]) -> asyncio.Future[T]:
         """Make a call while others are awaited. ``run`` waits for it."""
