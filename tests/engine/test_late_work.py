@@ -33,6 +33,33 @@ def test_an_entry_that_now_reaches_the_app_later_is_waited_for_though_nothing_sh
     assert sent(bench, page, "Name={v}", "Save", taught_on=before) == ["stew"]
 
 
+SLOWLY = {
+    "a plain timer": "q.oninput = () => setTimeout(take, 700)",
+    "from a framework's effect": "q.oninput = () => post(() => setTimeout(take, 700))",
+    "put off again until the last key's time": """let last; q.onkeyup = () => {};
+        const expire = () => { const left = last + 700 - Date.now(); left > 0 ? setTimeout(expire, left) : take() };
+        q.oninput = () => {
+          last = Date.now();
+          timer ??= setTimeout(expire, 700);
+          while (Date.now() < last + 60); }""",
+}
+
+
+@pytest.mark.parametrize("code", SLOWLY.values(), ids=SLOWLY)
+def test_so_is_a_long_debounce(bench, code):
+    assert sent(bench, holding(code), "Name={v}", "Save") == ["stew"]
+
+
+def test_so_is_a_long_debounce_of_a_click(bench):
+    keep = button("Keep", "clearTimeout(timer); timer = setTimeout(take, 700)")
+    assert sent(bench, holding("", NAME, keep), "Name={v}", "Keep", "Save") == ["stew"]
+
+
+def test_a_clicks_other_long_timers_are_not_waited_for(bench):
+    page = holding("", NAME, button("Keep", "held = 'at once'; setTimeout(take, 1400)"))
+    assert sent(bench, page, "Name={v}", "Keep", "Save") == ["at once"]
+
+
 def test_so_is_a_choice_in_a_select(bench):
     select = "<label>Name <select id=q><option><option>soup<option>stew</select></label>"
     assert sent(bench, holding("q.onchange = debounce", select), "Name={v}", "Save") == ["stew"]

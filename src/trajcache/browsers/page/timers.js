@@ -7,6 +7,8 @@ import { servesAWidget } from './widgets.js';
 const HANDOVER = 500;
 const HANDOVER_IN_ALL = 600;
 const LONGEST_TIMER = 1500;
+/** How long after the input, or after a long debounce, a timer may be set as part of it. */
+const PROMPTLY = 100;
 const LONGEST_REPLY = 2000;
 const OVERDUE = 200;
 const FRAME = 16;
@@ -29,6 +31,8 @@ const newWatch = rounds => ({
   longest: LONGEST_TIMER,
   isHeeded: true,
   hasBegun: false,
+  hasEntry: false,
+  hasJustCleared: false,
   /** @type {Event[]} */
   events: [],
   pending: new Set(),
@@ -51,17 +55,23 @@ let timers = null;
 const clocks = new Set();
 
 /**
- * Why the timer that is running was followed. Those that it sets are its chain if they are due by `end`.
- * @type {{by: string, end: number} | null}
+ * Why the timer that is running was followed. Those that it sets are its chain if they are due
+ * `within` so many ms of the last input: a debounce may put itself off until the last key's time.
+ * @type {{by: string, within: number} | null}
  */
 let running = null;
-const UNCAUSED = { by: '', end: 0 };
+const UNCAUSED = { by: '', within: 0 };
+let inputAt = 0;
+const sinceInput = () => performance.now() - inputAt;
 
 const onInput = ours(event => {
   if (!timers) return;
   // What a press sets off, such as a ripple, is for show.
   if (event.type === 'pointerdown') return void (timers.hasBegun = false);
   timers.events = [...timers.events.filter(each => each.eventPhase), event];
+  inputAt = performance.now();
+  timers.hasEntry ||= event.type === 'input';
+  timers.hasJustCleared = false;
   if (LEAVING.includes(event.type) || !event.isTrusted) return;
   // Each key sets its own timers, and the last key's count most.
   timers.hasBegun = true;
@@ -69,18 +79,23 @@ const onInput = ours(event => {
   timers.ran.clear();
 });
 
-/** Why a timer that is being set is a consequence of the action, or null. It counts up to `end`. */
+/** Why a timer that is being set is a consequence of the action, or null. */
 function reasonToFollow(watch, key, code, delay, isTimeout) {
-  const now = performance.now();
-  const end = running?.end || (watch.events.some(event => event.eventPhase) ? now + HANDOVER_IN_ALL : 0);
-  if (delay <= HANDOVER && now + delay <= end) return { by: 'input', end };
+  const due = sinceInput() + delay;
+  const isInHandler = watch.events.some(event => event.eventPhase);
+  // A longer timer may hold back what was entered, or be a debounce, which first clears its last timer.
+  const mayDebounce = isTimeout && delay > HANDOVER && (watch.hasEntry || watch.hasJustCleared);
+  if (running?.within && due <= running.within) return running;
+  if (isInHandler && delay <= HANDOVER) return { by: 'input', within: sinceInput() + HANDOVER_IN_ALL };
+  if (isInHandler && mayDebounce) return { by: 'input', within: due + PROMPTLY };
   if (watch.fired.has(key)) watch.periodic.add(key);
   if (watch.ran.has(code) && clocks.size < MOST_CLOCKS) clocks.add(code);
   if (watch.fired.size > MOST_KINDS) return null;
-  const isSequel = watch.hasBegun && !end && running !== UNCAUSED && !clocks.has(code);
-  if (delay <= HANDOVER && isSequel) return { by: 'sequel', end: 0 };
+  const isSequel = watch.hasBegun && !running?.within && running !== UNCAUSED && !clocks.has(code);
+  if (isSequel && delay <= HANDOVER) return { by: 'sequel', within: 0 };
+  if (isSequel && mayDebounce && sinceInput() < PROMPTLY) return { by: 'sequel', within: due + PROMPTLY };
   const isRecorded = isTimeout && delay <= watch.longest && (watch.fired.get(key) ?? 0) < watch.rounds;
-  return isRecorded ? { by: 'recording', end: 0 } : null;
+  return isRecorded ? { by: 'recording', within: 0 } : null;
 }
 
 function noteFiring(watch, reason, key, code, delay) {
@@ -100,12 +115,13 @@ const following =
     const key = `${delay}:${code}`;
     const mayMatter = code && !servesAWidget({ code, delay, repeats: !!way.repeats, events: watch.events });
     const reason = mayMatter && reasonToFollow(watch, key, code, delay, name === 'setTimeout');
+    if (watch) watch.hasJustCleared = false;
     const forget = () => watch.pending.delete(way.cancel + id);
     const run = function (...args) {
       const isFollowed = reason && watch.pending.has(way.cancel + id);
       running = isFollowed && watch.pending === timers?.pending ? reason : UNCAUSED;
       if (isFollowed) noteFiring(watch, reason, key, code, delay);
-      if (isFollowed && (!way.repeats || performance.now() + delay > reason.end)) forget();
+      if (isFollowed && (!way.repeats || sinceInput() + delay > reason.within)) forget();
       try {
         return callback.apply(this, args);
       } finally {
@@ -123,6 +139,7 @@ const following =
 
 const forgetting = (clear, cancel) => id => {
   timers?.pending.delete(cancel + id);
+  if (timers) timers.hasJustCleared = cancel === 'clearTimeout';
   clear.call(window, id);
 };
 
@@ -174,7 +191,7 @@ function observeDrawing(watch) {
 }
 
 /**
- * Follows the timers that are set from now on. The short ones that follow an input always count,
+ * Follows the timers that are set from now on. Debounces, and short timers after an input, always count,
  * since they may hand a value to the app with nothing to show for it. Others are followed for so
  * many `rounds`: a throttled save may need two. If this is `early`, the last action may not be over.
  */
@@ -191,7 +208,11 @@ export function unwatchTimers() {
 }
 
 /** The action is under way, though no input of its own may reach this document. */
-export const beginTimers = () => void (timers && (timers.hasBegun = true));
+export function beginTimers() {
+  inputAt = performance.now();
+  if (timers) timers.hasBegun = true;
+}
+
 export const heedTimers = () => void (timers && (timers.isHeeded = true));
 export const pendingTimers = () => (timers?.isHeeded ? timers.pending.size : 0);
 
