@@ -5,7 +5,7 @@ from urllib.parse import quote, quote_plus
 import pytest
 
 from tests.support.markup import button, named, page_of
-from trajcache import ActionError, CacheMiss, Secret, StepFailed
+from trajcache import ActionError, CacheMiss, Secret, StepFailed, UsageError
 from trajcache.events import ActionPerformed
 
 FIRST, SECOND = "hunter 2&é/x", "correct+horse"
@@ -103,3 +103,10 @@ def test_a_password_that_is_a_word_on_the_page_does_not_spoil_the_labels(bench):
     bench.run(SIGN_IN, STEP, signs_in, key=Secret("password"))
     bench.run(SIGN_IN, STEP, key=Secret(SECOND))
     assert bench.received == [SECOND, "Done"]
+
+
+def test_a_secret_in_another_encoding_is_refused_without_being_shown(bench):
+    with pytest.raises(UsageError, match=r"\{key\} is not valid Unicode") as refusal:
+        bench.run(SIGN_IN, STEP, signs_in, key=Secret("caf\udce9 au lait"))
+    assert bench.received == []
+    assert "lait" not in repr((refusal.value, bench.events))

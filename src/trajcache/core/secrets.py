@@ -17,6 +17,7 @@ MASK = "[secret]"
 _START = 8
 _SHORT = 4
 """A secret shorter than this is masked only where it stands alone, or little text would be left."""
+_SURROGATE = re.compile("[\ud800-\udfff]")
 
 T = TypeVar("T")
 
@@ -59,8 +60,15 @@ def reveal(value: Value) -> str:
     return value.reveal() if isinstance(value, Secret) else value
 
 
-def _spellings(secret: str) -> set[str]:
+def is_unicode(text: str) -> bool:
+    """False for what Python makes of bytes in another encoding, as in an environment variable."""
+    return not _SURROGATE.search(text)
+
+
+def _spellings(given: str) -> set[str]:
+    secret = _SURROGATE.sub("\ufffd", given)
     return {
+        given,
         secret,
         " ".join(secret.split()),
         quote(secret),

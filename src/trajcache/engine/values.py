@@ -14,7 +14,7 @@ from trajcache.core import templates
 from trajcache.core.calls import Caller
 from trajcache.core.errors import MissingValue, UsageError
 from trajcache.core.macros import MACROS
-from trajcache.core.secrets import Redactor, Secret, Value, reveal
+from trajcache.core.secrets import Redactor, Secret, Value, is_unicode, reveal
 
 LONGEST = 1_000_000
 """Characters in a value."""
@@ -78,6 +78,11 @@ class FlowValues:
             if name.startswith("$") or reveal(value) in secrets:
                 values[name] = Secret(value)
                 self._redactor.add(value, name)
+                if not is_unicode(reveal(value)):
+                    raise UsageError(
+                        f"The secret {{{name}}} is not valid Unicode, so it cannot be typed. "
+                        "Check the encoding of the file or environment variable that it is from."
+                    )
         templates.render(template, values)
         return values
 
