@@ -66,7 +66,7 @@ class Runner:
     on_event: Callable[[Event], object] | None = None
     on_progress: Callable[[Progress], object] | None = None
     settings: Settings = field(factory=Settings.load)
-    _built: dict[Path, dict[str, Flow]] = field(factory=dict, repr=False)
+    _built: dict[Path, dict[str, Flow]] = field(factory=dict, repr=False, init=False)
     """For reruns: the flows without a file, by run and test."""
 
     @property
@@ -78,7 +78,9 @@ class Runner:
 
     def replace(self, **changes: Any) -> Runner:
         """A Runner like this one, such as on a fork of the playbooks or in another mode."""
-        return evolve(self, **changes)
+        other = evolve(self, **changes)
+        object.__setattr__(other, "_built", self._built)
+        return other
 
     def run(
         self,
