@@ -80,6 +80,31 @@ def test_so_is_a_click(bench):
     assert sent(bench, page, "Name={v}", "Keep", "Save") == ["stew"]
 
 
+QUEUEING = {
+    "a message": "q.oninput = () => post(keep)",
+    "a message to the window": "onmessage = keep; q.oninput = () => postMessage(0)",
+    "a task": "q.oninput = () => scheduler.postTask(keep)",
+    "a change of selection": "q.onselectionchange = keep",
+}
+
+
+@pytest.mark.parametrize("code", QUEUEING.values(), ids=QUEUEING)
+def test_the_next_field_is_not_filled_before_a_task_that_the_last_key_queued(bench, code):
+    keep = "document.onkeyup = () => {}; const keep = () => { if (!n.value) take() };"
+    bench.site.pages["/form"] = holding(keep + code, NAME, NOTE)
+    moves = ("Open", "Name={v}", "Note={v}", "Save")
+    assert sent(bench, page_of("<a href=/form>Open</a>"), *moves) == ["stew"]
+
+
+def test_the_frame_that_a_key_asks_for_is_waited_for_before_the_next_click(bench):
+    tick = "<label><input type=checkbox> Urgent</label><div id=ruler>.</div>"
+    code = """document.onkeyup = () => {}; new ResizeObserver(take).observe(ruler);
+        q.oninput = () => ruler.style.width = q.value.length + 'em'"""
+    bench.site.pages["/form"] = holding(code, NAME, tick)
+    moves = ("Open", "Name={v}", lambda task: task.set_checked(task.page.get_by_label("Urgent")))
+    assert sent(bench, page_of("<a href=/form>Open</a>"), *moves, "Save") == ["stew"]
+
+
 def test_so_is_the_page_around_an_editor_in_a_frame(bench):
     def fill(task):
         task.fill(task.page.frame_locator("#f").get_by_label("Name"), task.values["v"])

@@ -8,6 +8,7 @@ import { endOfTask, nextTask, noteInput, sleep } from './waiting.js';
 import { arm, guard, release } from './guard.js';
 import { assign, editorOf, prepare, readsBack } from './input.js';
 import { locate, resolve } from './locate.js';
+import { forgetQueued, mayHaveQueued } from './queued.js';
 import { elementNamed } from './references.js';
 import { textOf, valueOf } from './text.js';
 import { beginTimers } from './timers.js';
@@ -25,6 +26,7 @@ function ready({ handle, target, verb, text, timers, watch, typed, early }) {
   const el = elementNamed(handle);
   if (!el || (target && resolve(target).el !== el)) return { readiness: 'gone' };
   forgetBodies();
+  forgetQueued();
   const before = stateOfPage(watch);
   if (verb === 'set_checked' && isChecked(el) === (text === 'on')) return { readiness: 'done', before };
   if (typed) noteBeforeTyping(typed);
@@ -126,15 +128,20 @@ function isUnheeded({ el, focusedBefore }, listenersOf) {
   );
 }
 
+/** Whether the last input was confirmed before the frame that follows it, which the next one then waits for. */
+let owesAFrame = false;
+
 /** What became of the input. It is called before the input is sent, and waits for it. */
 export async function confirmInput(args, isStopped, listenersOf) {
   const mine = guard;
-  const isSilent = listenersOf && mine && isUnheeded(mine, listenersOf);
+  const mayHurry = listenersOf && mine;
+  const isSilent = mayHurry && args.verb === 'set_checked' && !owesAFrame && isUnheeded(mine, listenersOf);
   if (mine && args.wait) {
     const seen = await Promise.race([mine.done.then(() => true), sleep(args.wait)]);
     if (!seen || mine.state === 'cancelled') return { delivery: 'pending' };
   }
-  await Promise.race([handlersDone(args), ...(isSilent ? [mine.ticked] : [])]);
+  owesAFrame = mayHurry && args.hurried && !mayHaveQueued(mine.el, listenersOf);
+  if (!owesAFrame) await Promise.race([handlersDone(args), ...(isSilent ? [mine.ticked] : [])]);
   const result = readBack(args, mine?.state);
   if (guard === mine) release();
   return concluded(result, args, isStopped);

@@ -27,6 +27,7 @@ import { editorOf } from './input.js';
 import { isHeardFrom, listensFor } from './listeners.js';
 import { pageText } from './locate.js';
 import { outline } from './outline.js';
+import { watchQueueing } from './queued.js';
 import { aroundFrame, controlAt, isLabelled, keyTarget, sourceOf, survey } from './recording.js';
 import { elementNamed, nextNumber, numberFrom, referenceTo } from './references.js';
 import { legibleText, structure } from './structure.js';
@@ -151,4 +152,5 @@ if (!window[KEY]) {
   watchDepartures(installed.signal);
   watchBodies(installed.signal);
   wrapTimers(installed.signal);
+  watchQueueing(installed.signal);
 }
