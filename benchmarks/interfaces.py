@@ -49,8 +49,7 @@ def browser_type_launch_args():
 @pytest.mark.parametrize("v", interfaces.FLOWS)
 def test_flow(page, cached_agent, v):
     page.goto(os.environ["SHOP"])
-    for step, values in shop.steps(v):
-        cached_agent.do(step, **values)
+    shop.by_agent(cached_agent, v)
 """
 
 

@@ -58,8 +58,7 @@ def cached(folder, **options):
         with CachedAgent(
             page, playbooks=folder / "playbooks", **{"mode": "cache-only"} | options
         ) as agent:
-            for step, values in shop.steps(v):
-                agent.do(step, **values)
+            shop.by_agent(agent, v)
 
     return replay
 

@@ -226,5 +226,10 @@ def steps(v):
     ]
 
 
+def by_agent(agent, v):
+    for step, given in steps(v):
+        agent.do(step, **given)
+
+
 if __name__ == "__main__":
     main(int(sys.argv[1]))

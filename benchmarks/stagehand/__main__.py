@@ -9,6 +9,9 @@ flow works. Its cache holds a row by position, so here every round picks the sam
 other values change. The contenders take turns, and the app confirms each run. The figure is the
 median after a round to learn and a round to warm up, in milliseconds per action. Unchecked input
 is the limit of ``benchmarks.replay``.
+
+Stagehand is started once and stopped at the end, outside its times. "One agent" is trajcache used
+in that way. "New agent" is the figure of ``benchmarks.replay``, with making and finishing one.
 """
 
 import argparse
@@ -27,6 +30,7 @@ from playwright.sync_api import sync_playwright
 from benchmarks import replay, shop
 from benchmarks.remote import debuggable_chromium
 from tests.support.site import serve
+from trajcache import CachedAgent
 from trajcache.browsers.chromium import ensure_chromium, launch_options
 
 PACKAGE = "@browserbasehq/stagehand"
@@ -112,6 +116,9 @@ def race(playwright, browser, rows, rounds):
         page.goto("about:blank")
         return took
 
+    def by_the_one_agent(_page, v):
+        shop.by_agent(agent, v)
+
     with (
         shop.shop(rows) as url,
         tempfile.TemporaryDirectory() as folder,
@@ -119,13 +126,16 @@ def race(playwright, browser, rows, rounds):
         browser.new_page() as plain,
         browser.new_page() as cached,
         browser.new_page() as bare,
+        browser.new_page() as kept,
+        CachedAgent(kept, playbooks=Path(folder, "playbooks"), mode="cache-only") as agent,
     ):
         replay.learn(browser, Path(folder), url, rows)
         in_stagehand(values(0))
         contenders = {
             "Playwright": partial(in_playwright, shop.by_hand, plain),
             "Stagehand": in_stagehand,
-            "trajcache": partial(in_playwright, replay.cached(Path(folder)), cached),
+            "trajcache, one agent": partial(in_playwright, by_the_one_agent, kept),
+            "trajcache, new agent": partial(in_playwright, replay.cached(Path(folder)), cached),
             "unchecked input": partial(in_playwright, replay.unchecked, bare),
         }
         times = [
@@ -148,8 +158,9 @@ def main():
             times = race(playwright, browser, rows, options.rounds)
             print(f"\n{rows:,} rows, ms per action, Stagehand {version}")
             for name, took in times.items():
-                ratio = took / times["trajcache"]
-                print(f"  {name:16}{took:8.1f}  {ratio:5.2f}x trajcache's time", flush=True)
+                speed, over = times["Stagehand"] / took, took / times["unchecked input"]
+                ratios = f"{speed:5.2f}x Stagehand  {over:5.2f}x the limit's time"
+                print(f"  {name:22}{took:8.1f}  {ratios}", flush=True)
 
 
 if __name__ == "__main__":

@@ -118,14 +118,7 @@ class _Choosing:
         context = self._context
         actions = [trajectory.actions[self._at] for trajectory in group]
         try:
-            context.flow.origins.check_action(context.browser.url)
-            sent_along = (
-                a.condition.expected if a.condition else a.argument
-                for a in actions
-                if a.condition or a.verb == "select"
-            )
-            if any(map(context.has_secret, sent_along)):
-                context.flow.origins.check_secret(context.browser.url)
+            self._check_the_origin(actions)
         except ActionError as error:
             return self._refuse(group[0], str(error))
         wanted = tuple(
@@ -137,14 +130,7 @@ class _Choosing:
             for t, action in zip(group, actions, strict=True)
         )
         search = Search(wanted, context.values, context.timeout, stop_if_settled=not patient)
-        found = await locate_clearing_the_way(context, search)
-        deadline = time.monotonic() + min(_PIN_PATIENCE, context.timeout) * (len(group) == 1)
-        while isinstance(found, Found):
-            differences = differences_of(context, actions[found.index], found)
-            if not differences or time.monotonic() >= deadline:
-                break
-            await context.browser.pause(0.1)
-            found = await context.browser.locate(search)
+        found, differences = await self._find(search)
         if isinstance(found, NotFound):
             return self._refuse(group[found.index], found)
         trajectory, action = group[found.index], actions[found.index]
@@ -176,6 +162,32 @@ class _Choosing:
             if verdict
             else self._refuse(trajectory, verdict.reason)
         )
+
+    def _check_the_origin(self, actions: list[Action]) -> None:
+        """A search sends the page a check's expected text and a choice's name."""
+        context = self._context
+        context.flow.origins.check_action(context.browser.url)
+        sent_along = (
+            a.condition.expected if a.condition else a.argument
+            for a in actions
+            if a.condition or a.verb == "select"
+        )
+        if any(map(context.has_secret, sent_along)):
+            context.flow.origins.check_secret(context.browser.url)
+
+    async def _find(self, search: Search) -> tuple[Found | NotFound, tuple[Difference, ...]]:
+        """The target, and how the page differs from its pins, given time to fill in."""
+        context = self._context
+        found = await locate_clearing_the_way(context, search)
+        patience = min(_PIN_PATIENCE, context.timeout) * (len(search.wanted) == 1)
+        deadline = time.monotonic() + patience
+        while isinstance(found, Found):
+            differences = differences_of(context, search.wanted[found.index].action, found)
+            if not differences or time.monotonic() >= deadline:
+                return found, differences
+            await context.browser.pause(0.1)
+            found = await context.browser.locate(search)
+        return found, ()
 
     async def _drop_target(self, action: Action) -> Found | NotFound:
         context = self._context

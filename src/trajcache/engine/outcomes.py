@@ -126,10 +126,18 @@ def unmet(action: Action, effects: Effects, values: Mapping[str, Value]) -> Unme
     """The first part of the recorded outcome that has not followed."""
     if effects.needless:
         return None
-    outcome, after = action.outcome, effects.after
+    outcome = action.outcome
     errors = _new_errors(effects)
     if errors and not outcome.error and action.verb in _SUBMITTING:
         return Unmet("no new error message", f"the page says '{errors[0]}'", final=True)
+    return (
+        _unmet_write(outcome, effects, values)
+        or _unmet_place(action, effects, values)
+        or _unmet_sight(outcome, effects, values)
+    )
+
+
+def _unmet_write(outcome: Outcome, effects: Effects, values: Mapping[str, Value]) -> Unmet | None:
     for write in effects.writes:
         known = {w.status for w in outcome.writes if _is_it(write, w, values)}
         classes = known or {2, 3}
@@ -144,6 +152,11 @@ def unmet(action: Action, effects: Effects, values: Mapping[str, Value]) -> Unme
         if not any(write.status and _is_it(write, wanted, values) for write in effects.writes):
             request = f"{wanted.method} {templates.show(wanted.path, values)}"
             return Unmet(f"the request {request}", f"the app did not send {request}")
+    return None
+
+
+def _unmet_place(action: Action, effects: Effects, values: Mapping[str, Value]) -> Unmet | None:
+    outcome, after = action.outcome, effects.after
     if outcome.tab and outcome.tab != effects.tab:
         return Unmet(f"a tab {outcome.tab}", f"no tab {outcome.tab}")
     if outcome.path and not path_fits(templates.pattern(outcome.path, values), after.url):
@@ -162,6 +175,11 @@ def unmet(action: Action, effects: Effects, values: Mapping[str, Value]) -> Unme
         )
     if began and outcome.path is None and path_of(after.url) != path_of(effects.before.url):
         return Unmet("to stay on the page", f"the page is {path_of(after.url)}", final=True)
+    return None
+
+
+def _unmet_sight(outcome: Outcome, effects: Effects, values: Mapping[str, Value]) -> Unmet | None:
+    after = effects.after
     if outcome.dialog == "opened" and after.dialog is None:
         return Unmet("a dialog to open", "no dialog opened")
     if (
