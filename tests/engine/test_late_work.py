@@ -36,6 +36,10 @@ def test_an_entry_that_now_reaches_the_app_later_is_waited_for_though_nothing_sh
 SLOWLY = {
     "a plain timer": "q.oninput = () => setTimeout(take, 700)",
     "from a framework's effect": "q.oninput = () => post(() => setTimeout(take, 700))",
+    "an interval, as in RxJS": """q.oninput = () => {
+          clearInterval(timer);
+          timer = setInterval(() => { clearInterval(timer); take() }, 900); }""",
+    "and the short one that it sets": "q.oninput = () => setTimeout(() => setTimeout(take, 300), 700)",
     "put off again until the last key's time": """let last; q.onkeyup = () => {};
         const expire = () => { const left = last + 700 - Date.now(); left > 0 ? setTimeout(expire, left) : take() };
         q.oninput = () => {
@@ -81,28 +85,30 @@ def test_so_is_a_click(bench):
 
 
 QUEUEING = {
-    "a message": "q.oninput = () => post(keep)",
-    "a message to the window": "onmessage = keep; q.oninput = () => postMessage(0)",
-    "a task": "q.oninput = () => scheduler.postTask(keep)",
-    "a change of selection": "q.onselectionchange = keep",
+    "a message": "q.oninput = () => post(note)",
+    "a message to the window": "onmessage = note; q.oninput = () => postMessage(0)",
+    "a task": "q.oninput = () => scheduler.postTask(note)",
+    "a loop of frames": """let isNew; q.oninput = () => isNew = true;
+        (function loop() { if (isNew) note(); requestAnimationFrame(loop) })()""",
+    "a change of size": """new ResizeObserver(note).observe(ruler);
+        q.oninput = () => ruler.style.width = q.value.length + 'em'""",
 }
 
 
+@pytest.mark.parametrize("keys", ["", "document.onkeyup = () => {};"], ids=["pasted", "keyed"])
 @pytest.mark.parametrize("code", QUEUEING.values(), ids=QUEUEING)
-def test_the_next_field_is_not_filled_before_a_task_that_the_last_key_queued(bench, code):
-    keep = "document.onkeyup = () => {}; const keep = () => { if (!n.value) take() };"
-    bench.site.pages["/form"] = holding(keep + code, NAME, NOTE)
-    moves = ("Open", "Name={v}", "Note={v}", "Save")
-    assert sent(bench, page_of("<a href=/form>Open</a>"), *moves) == ["stew"]
+def test_a_field_is_not_left_before_the_work_that_its_entry_queued(bench, code, keys):
+    on_leaving = "let noted; const note = () => noted = q.value; q.onblur = () => held = noted;"
+    page = holding(keys + on_leaving + code, NAME, NOTE, "<div id=ruler>.</div>")
+    assert sent(bench, page, "Name={v}", "Note={v}", "Save") == ["stew"]
 
 
-def test_the_frame_that_a_key_asks_for_is_waited_for_before_the_next_click(bench):
-    tick = "<label><input type=checkbox> Urgent</label><div id=ruler>.</div>"
-    code = """document.onkeyup = () => {}; new ResizeObserver(take).observe(ruler);
-        q.oninput = () => ruler.style.width = q.value.length + 'em'"""
-    bench.site.pages["/form"] = holding(code, NAME, tick)
-    moves = ("Open", "Name={v}", lambda task: task.set_checked(task.page.get_by_label("Urgent")))
-    assert sent(bench, page_of("<a href=/form>Open</a>"), *moves, "Save") == ["stew"]
+@pytest.mark.parametrize("then", ["requestAnimationFrame", "requestIdleCallback"])
+def test_a_new_page_that_starts_some_frames_after_it_has_loaded_is_waited_for(bench, then):
+    code = f"onload = () => requestAnimationFrame(() => {then}(() => held = 'started'))"
+    bench.site.pages["/form"] = holding(code)
+    home = page_of("<a href=/form>Open</a>")
+    assert sent(bench, home, "Open", "Save", step="Save the form") == ["started"]
 
 
 def test_so_is_the_page_around_an_editor_in_a_frame(bench):

@@ -12,7 +12,7 @@ from trajcache.browsers.locating import Handle, preparation, want_of
 from trajcache.browsers.script import DocumentReplaced
 from trajcache.browsers.tabs import Tabs
 from trajcache.browsers.wire import PlaywrightError, result_of
-from trajcache.core.actions import SETTING, Outcome
+from trajcache.core.actions import SETTING
 from trajcache.core.browser import Command
 from trajcache.core.errors import ActionError, BrowserError, NotDelivered, first_line
 
@@ -49,7 +49,6 @@ class Acting:
             "target": handle.target,
             "verb": command.verb,
             "watch": command.watch,
-            "brisk": command.brisk,
         }
         if command.verb in SETTING:
             self._about["text"] = self._text
@@ -217,14 +216,11 @@ class Acting:
             await insert(text[:-1])
             await type_(text[-1])
 
-        # After a key the browser holds every task back until it has painted, so none is brisk.
-        keyed = self._about | {"brisk": False}
         if typeable and command.keys:
-            result = await self._send(lambda: type_(text), keyed, whole=True)
+            result = await self._send(lambda: type_(text), self._about, whole=True)
         elif typeable and command.last_key:
             send = with_last_key if len(text) > 1 else lambda: type_(text)
-            hurried = {"hurried": True, "console": True} if self._leads_to_an_entry() else {}
-            result = await self._send(send, keyed | hurried, whole=True)
+            result = await self._send(send, self._about, whole=True)
         else:
             result = await self._send(
                 lambda: insert(text) if text else press("Delete"), self._about
@@ -237,15 +233,6 @@ class Acting:
         if result and result["held"] and result["delivery"] != "cancelled":
             result["delivery"] = "delivered"
         await self._judge(result)
-
-    def _leads_to_an_entry(self) -> bool:
-        """Whether the next action only fills or ticks, so that one frame will do for both."""
-        then = self._command.then
-        if not (then and self.ahead and self._command.brisk):
-            return False
-        action = then.wanted[0].action
-        is_idle = action.pre_check_snapshot is not None and action.outcome == Outcome()
-        return is_idle and action.verb in ("fill", "set_checked")
 
     def _may_try_again(self, result: dict[str, Any]) -> bool:
         """Not if the app may have taken the text: it wrote, or emptied the field after the keys."""

@@ -18,7 +18,7 @@ from trajcache.core.errors import BrowserError
 
 _GRACE = 1.0
 """Seconds to wait for a navigation, tab or download that the page has only announced."""
-_TIMERS = (1.8, 3.0, 6.0)
+_TIMERS = (2.3, 3.0, 6.0)
 """Seconds that an action may wait for timers, by the rounds of them that it follows."""
 _LATE_SAVE = 2.2
 """Seconds after a change in which a page that saves by itself may yet do so."""

@@ -74,13 +74,17 @@ class Wire:
 
         Each gives its result or its error.
         """
-        sent = [self.begin(call) for call in calls]
-        try:
-            await self._on_the_loop(asyncio.wait(sent, timeout=seconds))
-            return [_outcome_of(each) for each in sent]
-        finally:
-            for each in sent:
-                each.cancel()
+
+        async def gathered() -> list[Any]:
+            sent = [self.begin(call) for call in calls]
+            try:
+                await asyncio.wait(sent, timeout=seconds)
+                return [_outcome_of(each) for each in sent]
+            finally:
+                for each in sent:
+                    each.cancel()
+
+        return await self._on_the_loop(gathered())
 
     async def _on_the_loop(self, call: Coroutine[Any, Any, T]) -> T:
         return await call if self.is_async else cast("T", self._page._sync(call))

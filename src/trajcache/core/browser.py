@@ -100,11 +100,10 @@ class Command:
 
     A backend with no elements acts at ``found.point``, and ends a drag at ``to.point``.
     The last fields are for a backend that follows an action's effects: whether it is being
-    recorded, what is expected to follow, and which texts to look out for. ``brisk`` says that its
-    success is shown by other means, so the page's next frame need not be waited for, and
-    ``press_only`` that its target is known to go while the button is down. ``then`` is the search
-    that is sure to follow if the input does nothing but its work. If it is ``unheard``, nobody will
-    ask what is around its target.
+    recorded, what is expected to follow, and which texts to look out for. ``press_only`` says that
+    its target is known to go while the button is down. ``then`` is the search that is sure to
+    follow if the input does nothing but its work. If it is ``unheard``, nobody will ask what is
+    around its target.
     """
 
     verb: Verb
@@ -120,7 +119,6 @@ class Command:
     timers: bool = False
     follow_tab: bool = False
     navigates: bool = False
-    brisk: bool = False
     press_only: bool = False
     unheard: bool = False
     then: Search | None = field(default=None, repr=False)

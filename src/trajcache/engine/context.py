@@ -10,7 +10,7 @@ from typing import Literal
 from attrs import evolve
 
 from trajcache.core import templates
-from trajcache.core.actions import Action, Outcome
+from trajcache.core.actions import Action
 from trajcache.core.browser import Command, Found
 from trajcache.core.calls import Caller
 from trajcache.core.elements import ElementBrowser
@@ -29,7 +29,6 @@ from trajcache.engine.sources import Sources
 from trajcache.engine.typing_marks import TypingMarks
 from trajcache.engine.values import FlowValues
 
-_UNSEEN = ("click", "double_click", "press", "drag")
 """Verbs whose result cannot be read back from their target."""
 
 
@@ -192,10 +191,6 @@ class StepContext:
             timers=learn or outcome.deferred,
             follow_tab=learn or by_hand or outcome.tab == "opened",
             navigates=outcome.path is not None,
-            brisk=learn
-            or not (
-                by_hand or outcome.deferred or (action.verb in _UNSEEN and outcome == Outcome())
-            ),
             press_only=outcome.press_only,
             unheard=not self.flow.is_heard,
             watch=watch,

@@ -4,11 +4,11 @@ import { isHeardFrom } from './listeners.js';
 import { noteBeforeTyping } from './anchoring.js';
 import { isChecked, labelsOf, surfaceOf } from './controls.js';
 import { forgetBodies, stateOfPage, unwatchAftermath, watchAftermath } from './effects.js';
-import { endOfTask, nextTask, noteInput, sleep } from './waiting.js';
+import { handlersDone } from './drawing.js';
+import { noteInput, sleep } from './waiting.js';
 import { arm, guard, release } from './guard.js';
 import { assign, editorOf, prepare, readsBack } from './input.js';
 import { locate, resolve } from './locate.js';
-import { forgetQueued, mayHaveQueued } from './queued.js';
 import { elementNamed } from './references.js';
 import { textOf, valueOf } from './text.js';
 import { beginTimers } from './timers.js';
@@ -26,7 +26,6 @@ function ready({ handle, target, verb, text, timers, watch, typed, early }) {
   const el = elementNamed(handle);
   if (!el || (target && resolve(target).el !== el)) return { readiness: 'gone' };
   forgetBodies();
-  forgetQueued();
   const before = stateOfPage(watch);
   if (verb === 'set_checked' && isChecked(el) === (text === 'on')) return { readiness: 'done', before };
   if (typed) noteBeforeTyping(typed);
@@ -111,10 +110,6 @@ async function concluded(result, { ahead }, isStopped) {
   return worked ? { ...result, after: await withNextTarget(result.after, ahead, isStopped) } : result;
 }
 
-/** What a click's handlers put off, such as drawing a new view, must be done before the page is searched. */
-export const handlersDone = ({ brisk, verb }) =>
-  brisk && /^(fill|select)$/.test(verb) ? endOfTask() : nextTask();
-
 /**
  * Whether ticking `el` runs none of the page's code, so that nothing can be left to wait for. That
  * spares a frame, since after a click the browser holds every task back until it has painted.
@@ -128,20 +123,15 @@ function isUnheeded({ el, focusedBefore }, listenersOf) {
   );
 }
 
-/** Whether the last input was confirmed before the frame that follows it, which the next one then waits for. */
-let owesAFrame = false;
-
 /** What became of the input. It is called before the input is sent, and waits for it. */
 export async function confirmInput(args, isStopped, listenersOf) {
   const mine = guard;
-  const mayHurry = listenersOf && mine;
-  const isSilent = mayHurry && args.verb === 'set_checked' && !owesAFrame && isUnheeded(mine, listenersOf);
+  const isSilent = listenersOf && mine && isUnheeded(mine, listenersOf);
   if (mine && args.wait) {
     const seen = await Promise.race([mine.done.then(() => true), sleep(args.wait)]);
     if (!seen || mine.state === 'cancelled') return { delivery: 'pending' };
   }
-  owesAFrame = mayHurry && args.hurried && !mayHaveQueued(mine.el, listenersOf);
-  if (!owesAFrame) await Promise.race([handlersDone(args), ...(isSilent ? [mine.ticked] : [])]);
+  await Promise.race([handlersDone(), ...(isSilent ? [mine.ticked] : [])]);
   const result = readBack(args, mine?.state);
   if (guard === mine) release();
   return concluded(result, args, isStopped);
@@ -152,6 +142,6 @@ export async function assignAndConfirm(args, isStopped) {
   if (!el || resolve(args.target).el !== el) return { delivery: 'cancelled' };
   beginTimers();
   assign(el, args.text);
-  await handlersDone(args);
+  await handlersDone();
   return concluded(readBack(args), args, isStopped);
 }

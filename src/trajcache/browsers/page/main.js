@@ -4,7 +4,6 @@ import {
   assignAndConfirm,
   confirmInput,
   guarded,
-  handlersDone,
   locateAndGuard,
   readBack,
   rest,
@@ -19,6 +18,7 @@ import {
   watchAftermath,
   unwatchAftermath,
 } from './effects.js';
+import { handlersDone } from './drawing.js';
 import { beginTimers, heedTimers, pendingTimers, wrapTimers } from './timers.js';
 import { loaded, nextChange, nextFrame, nextTask, sleep } from './waiting.js';
 import { find } from './find.js';
@@ -27,7 +27,6 @@ import { editorOf } from './input.js';
 import { isHeardFrom, listensFor } from './listeners.js';
 import { pageText } from './locate.js';
 import { outline } from './outline.js';
-import { watchQueueing } from './queued.js';
 import { aroundFrame, controlAt, isLabelled, keyTarget, sourceOf, survey } from './recording.js';
 import { elementNamed, nextNumber, numberFrom, referenceTo } from './references.js';
 import { legibleText, structure } from './structure.js';
@@ -48,7 +47,7 @@ const operations = {
   assign: args => assignAndConfirm(args, stopTest()),
   async readBack(args) {
     await nextChange(40);
-    await handlersDone(args);
+    await handlersDone();
     return readBack(args);
   },
   /** The page's state, once it has loaded and what is queued has run. */
@@ -152,5 +151,4 @@ if (!window[KEY]) {
   watchDepartures(installed.signal);
   watchBodies(installed.signal);
   wrapTimers(installed.signal);
-  watchQueueing(installed.signal);
 }

@@ -1,13 +1,14 @@
 // Rule 10: the work that an action puts off with a timer, a frame, a file's reading or a socket's reply.
+import { noteEntry, unwatchDrawing } from './drawing.js';
 import { ours, replace } from './listeners.js';
-import { sleep } from './waiting.js';
+import { frameCallbacks, presumeAFrameCallback, sleep } from './waiting.js';
 import { servesAWidget } from './widgets.js';
 
 /** A page cannot count on more time than this between a person's inputs, so up to it any timer may matter. */
 const HANDOVER = 500;
 const HANDOVER_IN_ALL = 600;
 const LONGEST_TIMER = 1500;
-/** How long after the input, or after a long debounce, a timer may be set as part of it. */
+/** How long after the input a framework's effect may set its debounce. */
 const PROMPTLY = 100;
 const LONGEST_REPLY = 2000;
 const OVERDUE = 200;
@@ -57,7 +58,7 @@ const clocks = new Set();
 /**
  * Why the timer that is running was followed. Those that it sets are its chain if they are due
  * `within` so many ms of the last input: a debounce may put itself off until the last key's time.
- * @type {{by: string, within: number} | null}
+ * @type {{by: string, within: number, isLong?: boolean} | null}
  */
 let running = null;
 const UNCAUSED = { by: '', within: 0 };
@@ -69,7 +70,8 @@ const onInput = ours(event => {
   // What a press sets off, such as a ripple, is for show.
   if (event.type === 'pointerdown') return void (timers.hasBegun = false);
   timers.events = [...timers.events.filter(each => each.eventPhase), event];
-  inputAt = performance.now();
+  if (event.isTrusted) inputAt = performance.now();
+  if (event.type === 'input') noteEntry();
   timers.hasEntry ||= event.type === 'input';
   timers.hasJustCleared = false;
   if (LEAVING.includes(event.type) || !event.isTrusted) return;
@@ -83,17 +85,19 @@ const onInput = ours(event => {
 function reasonToFollow(watch, key, code, delay, isTimeout) {
   const due = sinceInput() + delay;
   const isInHandler = watch.events.some(event => event.eventPhase);
-  // A longer timer may hold back what was entered, or be a debounce, which first clears its last timer.
-  const mayDebounce = isTimeout && delay > HANDOVER && (watch.hasEntry || watch.hasJustCleared);
+  // A longer timer may hold back what was entered, or take the place of one that was just cleared.
+  const mayDebounce = delay > HANDOVER && (watch.hasEntry || (isTimeout && watch.hasJustCleared));
+  const long = { within: due + HANDOVER_IN_ALL, isLong: true };
   if (running?.within && due <= running.within) return running;
   if (isInHandler && delay <= HANDOVER) return { by: 'input', within: sinceInput() + HANDOVER_IN_ALL };
-  if (isInHandler && mayDebounce) return { by: 'input', within: due + PROMPTLY };
+  if (isInHandler && mayDebounce) return { by: 'input', ...long };
   if (watch.fired.has(key)) watch.periodic.add(key);
   if (watch.ran.has(code) && clocks.size < MOST_CLOCKS) clocks.add(code);
   if (watch.fired.size > MOST_KINDS) return null;
-  const isSequel = watch.hasBegun && !running?.within && running !== UNCAUSED && !clocks.has(code);
+  const endsAChain = running?.within && !running.isLong;
+  const isSequel = watch.hasBegun && !endsAChain && running !== UNCAUSED && !clocks.has(code);
   if (isSequel && delay <= HANDOVER) return { by: 'sequel', within: 0 };
-  if (isSequel && mayDebounce && sinceInput() < PROMPTLY) return { by: 'sequel', within: due + PROMPTLY };
+  if (isSequel && mayDebounce && sinceInput() < PROMPTLY) return { by: 'sequel', ...long };
   const isRecorded = isTimeout && delay <= watch.longest && (watch.fired.get(key) ?? 0) < watch.rounds;
   return isRecorded ? { by: 'recording', within: 0 } : null;
 }
@@ -118,6 +122,7 @@ const following =
     if (watch) watch.hasJustCleared = false;
     const forget = () => watch.pending.delete(way.cancel + id);
     const run = function (...args) {
+      frameCallbacks.delete(way.cancel + id);
       const isFollowed = reason && watch.pending.has(way.cancel + id);
       running = isFollowed && watch.pending === timers?.pending ? reason : UNCAUSED;
       if (isFollowed) noteFiring(watch, reason, key, code, delay);
@@ -129,15 +134,17 @@ const following =
       }
     };
     const id = set.call(window, run, ...rest);
+    if (way.takes) frameCallbacks.add(way.cancel + id);
     if (reason) {
       watch.pending.add(way.cancel + id);
       // It never fires if the host has stopped the clock, or the page cancels it out of our sight.
-      sleep((way.repeats ? HANDOVER_IN_ALL : delay) + OVERDUE).then(forget);
+      sleep(Math.max(delay, way.repeats ? HANDOVER_IN_ALL : 0) + OVERDUE).then(forget);
     }
     return id;
   };
 
 const forgetting = (clear, cancel) => id => {
+  frameCallbacks.delete(cancel + id);
   timers?.pending.delete(cancel + id);
   if (timers) timers.hasJustCleared = cancel === 'clearTimeout';
   clear.call(window, id);
@@ -177,9 +184,10 @@ export function wrapTimers(signal) {
     addEventListener(type, onInput, { capture: true, signal });
   // A new document's own timers count only if `heedTimers` says so.
   if (document.readyState === 'loading') timers = { ...newWatch(1), longest: HANDOVER, isHeeded: false };
+  else if (document.scripts.length) presumeAFrameCallback();
 }
 
-function observeDrawing(watch) {
+function observeWriting(watch) {
   const adds = record =>
     record.type === 'characterData' ||
     [...record.addedNodes, ...record.removedNodes].some(node => node.textContent.trim());
@@ -199,10 +207,11 @@ export function watchTimers(rounds, early) {
   const { pending, hasBegun } = early && timers?.isHeeded ? timers : newWatch(0);
   unwatchTimers();
   timers = { ...newWatch(rounds), pending, hasBegun };
-  if (rounds) timers.observer = observeDrawing(timers);
+  if (rounds) timers.observer = observeWriting(timers);
 }
 
 export function unwatchTimers() {
+  unwatchDrawing();
   timers?.observer?.disconnect();
   timers = null;
 }

@@ -15,10 +15,19 @@ export const nextTask = () =>
     channel.port2.postMessage(0);
   });
 
-/** The end of the current task. After input the browser holds ordinary tasks back until it has painted. */
+/** The end of the current task. After a key or a click the browser holds ordinary tasks back until it has painted. */
 export const endOfTask = () => tasks?.postTask?.(() => {}, { priority: 'user-blocking' }) ?? nextTask();
 
 export const nextFrame = () => Promise.race([new Promise(realFrame).then(nextTask), sleep(100)]);
+
+/** The callbacks that the page has asked to have run in its next frame, or in the idle time after it. */
+export const frameCallbacks = new Set();
+
+/** A page that began before us may have asked for one unseen. */
+export function presumeAFrameCallback() {
+  frameCallbacks.add('unseen');
+  nextFrame().then(() => frameCallbacks.delete('unseen'));
+}
 
 let unpainted = null;
 export const noteInput = () => void (unpainted = performance.now());
@@ -45,7 +54,7 @@ export async function nextChange(ms) {
 const LOAD_PATIENCE = 1000;
 
 /** Waits for the document, and briefly for `load`, on which many pages attach their handlers. */
-export async function loaded(ms) {
+async function arrived(ms) {
   const end = performance.now() + ms;
   const isReady = () => {
     if (document.readyState !== 'interactive') return document.readyState === 'complete';
@@ -64,4 +73,15 @@ export async function loaded(ms) {
   }
   await nextTask();
   return isReady();
+}
+
+/** A page may put its start off by a frame or two. One that asks for more is animating. */
+let framesToStart = 3;
+
+/** Waits up to `ms` for the document to arrive, and then for it to start. */
+export async function loaded(ms) {
+  if (!(await arrived(ms))) return false;
+  for (; framesToStart > 0 && frameCallbacks.size; framesToStart--) await nextFrame();
+  framesToStart = 0;
+  return true;
 }
