@@ -7,8 +7,9 @@ from io import BytesIO
 import attrs
 import pytest
 from PIL import Image
+from playwright.sync_api import sync_playwright
 
-from tests.support.loops import with_async_browser
+from tests.support.loops import in_a_thread, with_async_browser
 from tests.support.markup import button, clicks, form, page_of, people
 from trajcache import (
     AsyncCachedAgent,
@@ -18,6 +19,7 @@ from trajcache import (
     PlaybookError,
     UsageError,
 )
+from trajcache.browsers.chromium import launch_options
 from trajcache.events import ActionPerformed
 from trajcache.playbooks import FolderStore
 
@@ -144,6 +146,23 @@ def test_a_closed_page_is_an_error_that_says_what_to_do_and_loses_nothing(bench)
     with pytest.raises(BrowserError, match="page is closed"), bench.agent(clicks("Save")) as agent:
         agent.do("Save it")
     assert bench.files == before
+
+
+@pytest.mark.filterwarnings("ignore:coroutine .* was never awaited")
+def test_an_agent_can_be_finished_after_playwright_has_stopped(bench):
+    bench.run(SAVE, "Save it", clicks("Save"))
+    bench.show()
+
+    def flow():
+        with sync_playwright() as playwright:
+            page = playwright.chromium.launch(**launch_options()).new_page()
+            page.goto(bench.site.url)
+            agent = CachedAgent(page, playbooks=bench.folder)
+            agent.do("Save it")
+        agent.finish()
+
+    in_a_thread(flow)
+    assert bench.received == ["Save"]
 
 
 def test_a_page_that_closes_in_the_middle_of_a_step_is_no_miss(bench):

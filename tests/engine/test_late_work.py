@@ -105,10 +105,10 @@ def test_a_field_is_not_left_before_the_work_that_its_entry_queued(bench, code, 
 
 @pytest.mark.parametrize("then", ["requestAnimationFrame", "requestIdleCallback"])
 def test_a_new_page_that_starts_some_frames_after_it_has_loaded_is_waited_for(bench, then):
-    code = f"onload = () => requestAnimationFrame(() => {then}(() => held = 'started'))"
+    code = f"onload = () => requestAnimationFrame(() => {then}(() => q.oninput = take))"
     bench.site.pages["/form"] = holding(code)
     home = page_of("<a href=/form>Open</a>")
-    assert sent(bench, home, "Open", "Save", step="Save the form") == ["started"]
+    assert sent(bench, home, "Open", "Name={v}", "Save") == ["stew"]
 
 
 def test_so_is_the_page_around_an_editor_in_a_frame(bench):
