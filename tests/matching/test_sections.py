@@ -32,6 +32,17 @@ def test_a_section_that_the_instruction_names_must_hold(teach, section):
     )
 
 
+def test_sections_that_are_built_alike_are_no_rows(teach):
+    def page(*labels, hint=""):
+        box = "<div><label><input{} type=checkbox> {}</label>" + hint + "</div>"
+        boxes = "".join(box.format("*" * (label == "Newsletter"), label) for label in labels)
+        return each("<div><p><b>{}</b></p>" + boxes + "</div>", "Billing", "*Shipping")
+
+    step = teach("Turn on shipping newsletter", page("Newsletter", "Post"), ("set_checked", "T"))
+    step.acts(page("Newsletter", "Post", hint="<p>We keep this private</p>"))
+    step.misses(page("Newsletter", "Post", "Newsletter"), saying="two checkboxes")
+
+
 def test_a_title_that_the_instruction_does_not_name_is_free_to_change(teach):
     page = "<h2>{}</h2><p>Updated {}</p><button*>Save</button>"
     teach("Save", page.format("Profile", "09:00")).acts(page.format("Your details", "today"))

@@ -200,8 +200,16 @@ export class Anchoring {
     });
   }
 
-  addRowText({ text, place, depth, piece }, suffix = '') {
-    const isItsTitle = depth > 0 && sectionsOf(this.el).some(title => holds(title.el, piece.el));
+  /** A form's sections may be built alike, as cards are. Their titles hold for all of their fields. */
+  isSectionOfAForm(row, title) {
+    const inputs = this.el.matches(INPUT) && !row.el.matches(ROW) ? row.el.querySelectorAll(INPUT) : [];
+    return inputs.length > 1 && title.by !== 'order' && !this.says.hasTerm(title.text);
+  }
+
+  addRowText({ text, place, depth, piece, row }, suffix = '') {
+    const isItsTitle = sectionsOf(this.el).some(
+      title => holds(title.el, piece.el) && (depth > 0 || this.isSectionOfAForm(row, title)),
+    );
     if (isItsTitle) this.add('section', this.says.withoutTimes(text));
     else this.add('row', this.says.withoutTimes(text), place + suffix + (depth ? OF_AN_OUTER_ROW : ''));
   }
