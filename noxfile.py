@@ -6,7 +6,7 @@ from itertools import chain
 
 import nox
 
-nox.needs_version = ">=2025.2"
+nox.needs_version = ">=2026.12"
 nox.options.default_venv_backend = "uv|virtualenv"
 nox.options.sessions = ["check"]
 
@@ -29,9 +29,9 @@ def run_linters(session: nox.Session) -> None:
         return
     npx = ("npx", "--yes", "--package")
     session.run(
-        *npx, "@biomejs/biome@2.6.12", "biome", "check", "--error-on-warnings", external=True
+        *npx, "@biomejs/biome@2.6.13", "biome", "check", "--error-on-warnings", external=True
     )
-    session.run(*npx, "typescript@5.9", "tsc", "-p", f"{PAGE_SCRIPT}/jsconfig.json", external=True)
+    session.run(*npx, "typescript@7.1", "tsc", "-p", f"{PAGE_SCRIPT}/jsconfig.json", external=True)
 
 
 def run_tests(session: nox.Session) -> None:
@@ -55,14 +55,14 @@ def lint(session: nox.Session) -> None:
     run_linters(session)
 
 
-@nox.session(python=["3.11", "3.13"])
+@nox.session(python=["3.14", "3.15"])
 def tests(session: nox.Session) -> None:
     """The tests, in real Chromium, on the oldest and the newest Python."""
     prepare(session)
     run_tests(session)
 
 
-@nox.session(python="3.11", venv_backend="uv")
+@nox.session(python="3.14", venv_backend="uv")
 def lowest(session: nox.Session) -> None:
     """The tests, on the lowest declared version of each dependency, those of the extras too."""
     project = nox.project.load_toml()["project"]
@@ -80,7 +80,8 @@ def apps(session: nox.Session) -> None:
     session.run("pytest", "-v", *files, *session.posargs, env={"TRAJCACHE_THOROUGH": "1"})
 
 
-@nox.session(python="3.11")
+# atheris has no build for Python 3.15.
+@nox.session(python="3.14")
 def fuzz(session: nox.Session) -> None:
     """Fuzz our own parsers with atheris, for three minutes each."""
     session.install("-e", ".", "atheris")

@@ -51,7 +51,7 @@ MOVES = {
     ],
     "Delete the user {name}": [
         ("submit", "link", "{name}", ".field-username a", None),
-        ("submit", "link", "Delete", ".deletelink", None),
+        ("submit", "button", "Delete", ".deletelink", None),
         ("submit", "button", "Yes, I’m sure", "#content [type=submit]", None),
     ],
 }

@@ -83,7 +83,7 @@ def opened(page, folder, path, times):
         for _ in range(times):
             before = cpu(process)
             assert page.goto(f"{origin}{path}{'&' if '?' in path else '?'}{token}").ok, path
-            yield page.evaluate(LOADED), *map(sub, cpu(process), before)
+            yield page.evaluate(LOADED), *map(sub, cpu(process), before, strict=True)
 
 
 def measure(folder, run):

@@ -61,7 +61,7 @@ def taught(release, browser, playbooks):
 
 @pytest.fixture(scope="module")
 def current(browser, tmp_path_factory):
-    with taught("5.2", browser, tmp_path_factory.mktemp("playbooks")) as admin:
+    with taught("6.1", browser, tmp_path_factory.mktemp("playbooks")) as admin:
         yield admin
 
 
@@ -151,7 +151,7 @@ def test_a_renamed_button_is_a_miss_and_then_a_repair_of_only_the_steps_that_pre
     assert_replayed(replay(page, admin, playbooks=playbooks))
 
 
-@pytest.mark.parametrize("release", ["4.2", "5.2"])
+@pytest.mark.parametrize("release", ["4.2", "6.1"])
 def test_what_was_taught_on_an_old_release_replays_on_a_new_one(page, old, release, tmp_path):
     playbooks = shutil.copytree(old.playbooks, tmp_path / "playbooks")
     with django_admin(release) as admin, serve_model(flow.scripted_model()) as server:

@@ -44,7 +44,7 @@ def run(playwright: Playwright) -> None:
     row = page.get_by_role("row", name="Select this object for an action - Editors Editors")
     row.get_by_role("checkbox").check()
     page.get_by_label("Action:").select_option("delete_selected")
-    page.get_by_role("button", name="Go").click()
+    page.get_by_role("button", name="Run").click()
     page.get_by_role("button", name="Yes, I’m sure").click()
 
     # ---------------------
@@ -90,7 +90,7 @@ def moves(page, values):
         READ: [("read", page.locator(".messagelist li"))],
         DELETE: [
             ("click", page.locator("#result_list").get_by_role("link", name=name, exact=True)),
-            ("click", role("link", name="Delete")),
+            ("click", role("button", name="Delete")),
             ("click", role("button", name="Yes, I’m sure")),
         ],
     }

@@ -26,7 +26,7 @@ def act(task):
         task.click(role("button", name="Save", exact=True))
     elif verb == "delete":
         task.click(page.locator("#result_list").get_by_role("link", name=values["name"]))
-        task.click(role("link", name="Delete"))
+        task.click(role("button", name="Delete"))
         task.click(role("button", name="Yes, I’m sure"))
     else:
         task.expect(page.locator("#result_list"), values["name"])

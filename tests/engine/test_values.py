@@ -183,6 +183,20 @@ def test_a_hosts_tool_is_called_again_with_this_runs_values_and_its_result_is_ty
     assert (calls, bench.received) == ([("ann", 3), ("bob", 5)], ["code-2"])
 
 
+def test_a_tool_may_be_annotated_with_names_that_only_a_type_checker_has(bench):
+    def double(number: int, unit: Unit | None = None) -> Amount:  # noqa: F821
+        return str(number * 2)
+
+    def agent(task):
+        assert task.tools[0].parameters["properties"]["number"] == {"type": "integer"}
+        fills_in(Code=task.call(double, number=21))(task)
+
+    options, step = {"tools": [double]}, "Enter twice {number}"
+    bench.run(form("Code"), step, agent, options=options, number=21)
+    bench.run(form("Code"), step, options=options, number=34)
+    assert bench.received == ["68"]
+
+
 @pytest.mark.parametrize(
     ("step", "values", "error", "says"),
     [

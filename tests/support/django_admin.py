@@ -66,8 +66,8 @@ def _folder_with(release):
     with FileLock(f"{target}.lock"):
         if not target.exists():
             draft = Path(tempfile.mkdtemp(dir=cache))
-            # Django 3.2 imports two modules that newer Pythons no longer have.
-            extras = ["setuptools", "legacy-cgi"] if sys.version_info >= (3, 12) else []
+            # Django 3.2 imports two modules that Python no longer has.
+            extras = ["setuptools", "legacy-cgi"]
             install = [find_uv_bin(), "pip", "install", "-q", "--python", sys.executable]
             subprocess.run(
                 [*install, "--target", draft, f"django=={release}.*", *extras], check=True

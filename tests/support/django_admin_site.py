@@ -44,6 +44,19 @@ def with_faults(get_response):
     return respond
 
 
+def mend_old_releases():
+    """Before 5.2, Django copies a template's context in a way that Python no longer allows."""
+    from django.template.context import BaseContext
+
+    def copied(context):
+        copy = object.__new__(type(context))
+        vars(copy).update(vars(context), dicts=context.dicts[:])
+        return copy
+
+    if django.VERSION < (5, 2):
+        BaseContext.__copy__ = copied
+
+
 def configure():
     settings.configure(
         SECRET_KEY="only for tests",
@@ -134,5 +147,6 @@ def serve():
 
 
 if __name__ == "__main__":
+    mend_old_releases()
     configure()
     serve()

@@ -1,7 +1,5 @@
 """The loop: ask the model, run its calls, show it the result."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from typing import Any
 

@@ -1,7 +1,5 @@
 """From a model's tool call to a ``Move``. Bad arguments raise ``ActionError``, in words for it."""
 
-from __future__ import annotations
-
 import re
 from contextlib import suppress
 from typing import Any, cast, get_args

@@ -1,7 +1,5 @@
 """What the model is told about its job and about the step."""
 
-from __future__ import annotations
-
 import json
 from collections.abc import Iterator, Sequence
 

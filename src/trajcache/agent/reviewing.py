@@ -1,7 +1,5 @@
 """A model's second look at the replay of a candidate."""
 
-from __future__ import annotations
-
 import re
 
 from trajcache.agent.prompts import section, the_step

@@ -1,7 +1,5 @@
 """The tools that the model is offered."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from typing import Any, get_args
 

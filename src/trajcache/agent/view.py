@@ -1,7 +1,5 @@
 """The page as the model sees it."""
 
-from __future__ import annotations
-
 import io
 import math
 

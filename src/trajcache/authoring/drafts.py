@@ -1,7 +1,5 @@
 """From code to trajectories that are ready to be saved."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Collection, Mapping, Sequence
 from typing import Literal

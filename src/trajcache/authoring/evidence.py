@@ -1,7 +1,5 @@
 """Trying an edited target on the page that a miss kept, with no app and no network."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 

@@ -1,7 +1,5 @@
 """A fork of a store: changes are tried in memory, and reach the store only when promoted."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from difflib import unified_diff

@@ -1,7 +1,5 @@
 """Where a run could not replay: what the repair loop starts from."""
 
-from __future__ import annotations
-
 from pathlib import Path
 
 from attrs import frozen

@@ -1,7 +1,5 @@
 """A flow as a pytest file that needs only Playwright."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Iterable, Mapping
 from textwrap import indent

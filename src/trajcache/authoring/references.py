@@ -1,7 +1,5 @@
 """Turning one run's literal values into references, so that a trajectory replays with others."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Callable, Mapping
 from functools import partial

@@ -1,7 +1,5 @@
 """What a new project begins with."""
 
-from __future__ import annotations
-
 import json
 import os
 import re

@@ -1,7 +1,5 @@
 """Which playbooks some flows use."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Sequence
 
 from trajcache.core.playbook import PlaybookStore

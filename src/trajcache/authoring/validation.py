@@ -1,7 +1,5 @@
 """Whether what was read can be saved as a step's trajectory. Each fault names its line."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Collection, Iterator, Mapping, Sequence
 

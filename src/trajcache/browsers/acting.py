@@ -1,7 +1,5 @@
 """Sending real input to an element, under the guard, and reading back the result (rule 5)."""
 
-from __future__ import annotations
-
 import time
 from collections.abc import Callable
 from pathlib import Path

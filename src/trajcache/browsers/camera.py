@@ -1,7 +1,5 @@
 """Pictures of the page, none of which shows a secret."""
 
-from __future__ import annotations
-
 import time
 from typing import Any, Literal
 

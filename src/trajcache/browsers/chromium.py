@@ -1,7 +1,5 @@
 """Finding a Chromium to launch, and getting one if there is none."""
 
-from __future__ import annotations
-
 import os
 import shutil
 import subprocess

@@ -1,7 +1,5 @@
 """This computer's own screen, mouse and keyboard, through mss and pynput."""
 
-from __future__ import annotations
-
 import re
 import sys
 import time

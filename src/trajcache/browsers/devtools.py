@@ -5,8 +5,6 @@ set-up that Playwright's ``evaluate`` needs, and can say who listens to an eleme
 do without.
 """
 
-from __future__ import annotations
-
 import asyncio
 from collections.abc import Coroutine
 from typing import Any

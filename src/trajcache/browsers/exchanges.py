@@ -1,7 +1,5 @@
 """One of the page's requests: whether it counts, whether it writes, and how long it may take."""
 
-from __future__ import annotations
-
 import re
 from typing import Any
 from urllib.parse import SplitResult

@@ -1,7 +1,5 @@
 """A tab's screencast. Starting and stopping it never hold the flow up."""
 
-from __future__ import annotations
-
 import asyncio
 import time
 from contextlib import suppress

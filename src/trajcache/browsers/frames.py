@@ -1,7 +1,5 @@
 """Where a frame lies on the page, and the text that holds it."""
 
-from __future__ import annotations
-
 from typing import Any
 
 from attrs import frozen

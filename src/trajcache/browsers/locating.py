@@ -1,7 +1,5 @@
 """Waiting for a target, in the page or in its frames."""
 
-from __future__ import annotations
-
 import time
 from collections.abc import Mapping
 from contextlib import suppress

@@ -3,8 +3,6 @@
 Until it has come, a form may be about to be filled in, and a figure may be a placeholder.
 """
 
-from __future__ import annotations
-
 import time
 from collections.abc import Sequence
 from contextlib import suppress

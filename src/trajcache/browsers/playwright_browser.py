@@ -1,7 +1,5 @@
 """The browser backend over a Playwright page, sync or async."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Callable, Mapping
 from contextlib import suppress

@@ -1,7 +1,5 @@
 """Telling the requests that a page makes by itself, again and again, by their timing."""
 
-from __future__ import annotations
-
 from collections import deque
 
 from attrs import define, field

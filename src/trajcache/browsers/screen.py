@@ -1,19 +1,16 @@
 """A backend with no elements: screenshots, a mouse and keys."""
 
-from __future__ import annotations
-
 import inspect
 import io
 from collections.abc import Awaitable, Callable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import partial
-from typing import Any, TypeVar
+from typing import Any
 
 from trajcache.core.browser import Command, Found, NotFound, Observation, Search
 from trajcache.core.errors import ActionError, BrowserError, TrajcacheError, UsageError
 from trajcache.core.pictures import Picture, Point
 
-T = TypeVar("T")
 Call = Callable[[], Any]
 
 SELECT_ALL = ("Control+a", "Control+Shift+End")
@@ -184,7 +181,7 @@ def _reported(secret: bool) -> Iterator[None]:
         raise failure from (None if secret else error)
 
 
-def _in_turn(
+def _in_turn[T](
     calls: list[Call], finish: Callable[[Any], T], *, secret: bool = False
 ) -> T | Awaitable[T]:
     """Make the calls in order. From the first that is async, the rest become a coroutine."""

@@ -1,7 +1,5 @@
 """The script that runs in the page: putting it there, and calling its operations."""
 
-from __future__ import annotations
-
 import json
 import re
 from contextlib import suppress

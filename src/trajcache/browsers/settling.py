@@ -1,7 +1,5 @@
 """Waiting for what an action set off: navigations, requests, timers and tabs (rule 10)."""
 
-from __future__ import annotations
-
 import time
 from typing import Any, Literal
 

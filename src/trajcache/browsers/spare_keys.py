@@ -3,8 +3,6 @@
 pynput does this too, but puts four characters on a key, and programs read two of them wrongly.
 """
 
-from __future__ import annotations
-
 import time
 from collections.abc import Callable
 

@@ -1,7 +1,5 @@
 """Finding out what an agent pointed at: a locator, an element reference or a point."""
 
-from __future__ import annotations
-
 import re
 import time
 from contextlib import suppress

@@ -1,7 +1,5 @@
 """The host's page and the tabs that it opens, with their native dialogs and downloads."""
 
-from __future__ import annotations
-
 import time
 from collections.abc import Callable
 from contextlib import suppress

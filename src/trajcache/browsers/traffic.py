@@ -1,7 +1,5 @@
 """The page's requests: which ones an action caused, and which are polls and streams (rule 10)."""
 
-from __future__ import annotations
-
 import re
 import time
 from collections import deque

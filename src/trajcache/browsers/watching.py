@@ -1,7 +1,5 @@
 """Hearing of input that reaches the page without going through a task."""
 
-from __future__ import annotations
-
 import json
 import os
 from contextlib import suppress

@@ -5,15 +5,13 @@ event loop. Going to that loop directly allows what the sync API does not: a tim
 and two calls in flight at once. This is the only module that touches Playwright's private names.
 """
 
-from __future__ import annotations
-
 import asyncio
 import inspect
 import sys
 from collections.abc import Awaitable, Callable, Coroutine
 from contextlib import suppress
 from functools import partial
-from typing import Any, TypeVar, cast
+from typing import Any, cast
 
 from playwright import async_api
 from playwright.async_api import Error as PlaywrightError
@@ -21,7 +19,6 @@ from playwright.async_api import _generated
 
 __all__ = ["PlaywrightError", "Wire", "is_playwright", "result_of"]
 
-T = TypeVar("T")
 _SENDING = 0.001
 """Seconds in which a call that is about to be made has left."""
 
@@ -34,7 +31,7 @@ def is_playwright(thing: object, kind: str) -> bool:
     )
 
 
-async def result_of(result: T | Awaitable[T]) -> T:
+async def result_of[T](result: T | Awaitable[T]) -> T:
     """What a call on one of the host's Playwright objects gives."""
     return cast("T", await result if inspect.isawaitable(result) else result)
 
@@ -60,7 +57,7 @@ class Wire:
             owner = getattr(_generated, type(owner).__name__)(owner._impl_obj)
         return cast("Callable[..., Coroutine[Any, Any, Any]]", getattr(owner, name))
 
-    async def run(self, call: Awaitable[T], seconds: float) -> T:
+    async def run[T](self, call: Awaitable[T], seconds: float) -> T:
         """The call's result. Raises ``TimeoutError`` after ``seconds``."""
 
         async def limited() -> T:
@@ -86,10 +83,10 @@ class Wire:
 
         return await self._on_the_loop(gathered())
 
-    async def _on_the_loop(self, call: Coroutine[Any, Any, T]) -> T:
+    async def _on_the_loop[T](self, call: Coroutine[Any, Any, T]) -> T:
         return await call if self.is_async else cast("T", self._page._sync(call))
 
-    def begin(self, call: Coroutine[Any, Any, T]) -> asyncio.Future[T]:
+    def begin[T](self, call: Coroutine[Any, Any, T]) -> asyncio.Future[T]:
         """Make a call while others are awaited. ``run`` waits for it."""
         return cast("asyncio.Future[T]", self._page._loop.create_task(call))
 

@@ -1,7 +1,5 @@
 """The ``trajcache`` command. Only the command that is asked for is imported."""
 
-from __future__ import annotations
-
 from difflib import get_close_matches
 from importlib import import_module
 from typing import Any

@@ -1,7 +1,5 @@
 """``trajcache playbooks``: the commands that take Playwright code."""
 
-from __future__ import annotations
-
 import os
 import sys
 from collections.abc import Callable
@@ -115,7 +113,7 @@ def _save(
             say(str(validation), colour="red")
             if not click.confirm("Edit it again?", default=True):
                 break
-        except (TrajcacheError, click.Abort, KeyboardInterrupt):
+        except TrajcacheError, click.Abort, KeyboardInterrupt:
             _keep(code)
             raise
     if not validation.ok:

@@ -1,7 +1,5 @@
 """What goes wrong becomes a message and an exit status. Only a fault of ours has a traceback."""
 
-from __future__ import annotations
-
 import io
 import sys
 from collections.abc import Iterator

@@ -1,7 +1,5 @@
 """``trajcache optimize``."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from typing import Any
 

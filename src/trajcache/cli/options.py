@@ -1,7 +1,5 @@
 """The options that commands share, and the project that they come to."""
 
-from __future__ import annotations
-
 import os
 import pkgutil
 import shlex

@@ -1,7 +1,5 @@
 """How a run ended, and what to do about it."""
 
-from __future__ import annotations
-
 import json
 from collections.abc import Callable, Sequence
 from functools import partial

@@ -1,7 +1,5 @@
 """Lines, tables and JSON. Text from a page or a file can neither style nor steer the terminal."""
 
-from __future__ import annotations
-
 import json
 import sys
 from collections.abc import Iterable, Sequence

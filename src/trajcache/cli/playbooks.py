@@ -1,7 +1,5 @@
 """``trajcache playbooks``: looking at them and keeping them tidy."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any

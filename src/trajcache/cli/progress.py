@@ -1,7 +1,5 @@
 """A run as it goes: a line for each result, and on a terminal what is being done now."""
 
-from __future__ import annotations
-
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress

@@ -1,7 +1,5 @@
 """``trajcache record``."""
 
-from __future__ import annotations
-
 from functools import partial
 
 import click

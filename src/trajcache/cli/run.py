@@ -1,7 +1,5 @@
 """``trajcache run``."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from typing import get_args
 

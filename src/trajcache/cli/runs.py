@@ -1,7 +1,5 @@
 """``trajcache runs``."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Sequence
 from datetime import timedelta

@@ -1,7 +1,5 @@
 """``trajcache playbooks``: export and import."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable
 from pathlib import Path
 from typing import Any

@@ -1,7 +1,5 @@
 """``trajcache view``."""
 
-from __future__ import annotations
-
 import io
 import json
 import re

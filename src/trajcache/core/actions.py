@@ -3,8 +3,6 @@
 Every text here that came from a page or an agent is a template (see ``core.templates``).
 """
 
-from __future__ import annotations
-
 from collections.abc import Iterable
 from typing import Any, Literal
 

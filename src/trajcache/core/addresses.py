@@ -1,7 +1,5 @@
 """What is kept of a URL: its origin, and its path with this run's ids left open."""
 
-from __future__ import annotations
-
 import ipaddress
 import re
 from collections.abc import Iterable, Mapping
@@ -89,7 +87,7 @@ def path_fits(rendered: str, url: str) -> bool:
     """Whether a URL's path fits a rendered pattern, segment by segment."""
     wanted = [segment for segment in rendered.split("/") if segment]
     found = _segments(url)
-    return len(wanted) == len(found) and all(map(_segment_fits, wanted, found))
+    return len(wanted) == len(found) and all(map(_segment_fits, wanted, found, strict=True))
 
 
 def _segment_fits(want: str, have: str) -> bool:

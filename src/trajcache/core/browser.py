@@ -1,7 +1,5 @@
 """The browser seam: observe, locate, perform, screenshot."""
 
-from __future__ import annotations
-
 from collections.abc import Awaitable, Mapping
 from typing import Any, Literal, Protocol
 

@@ -4,19 +4,15 @@ The engine is written as coroutines that never touch asyncio. Whatever it calls 
 goes through a ``Caller``. Under a sync host nothing suspends, so ``drive`` runs it to its end.
 """
 
-from __future__ import annotations
-
 import inspect
 from collections.abc import Awaitable, Callable, Coroutine
-from typing import Any, Protocol, TypeVar, cast
+from typing import Any, Protocol, cast
 
 from trajcache.core.errors import UsageError
 from trajcache.core.model import Model, Reply, Request
 
-T = TypeVar("T")
 
-
-def drive(coroutine: Coroutine[Any, Any, T]) -> T:
+def drive[T](coroutine: Coroutine[Any, Any, T]) -> T:
     """The result of a coroutine that never suspends."""
     try:
         coroutine.send(None)
@@ -32,10 +28,10 @@ def drive(coroutine: Coroutine[Any, Any, T]) -> T:
 class Caller(Protocol):
     """Calls a host's function, plain or async, without blocking an async host's loop."""
 
-    async def __call__(self, function: Callable[..., T | Awaitable[T]], /, *args: Any) -> T: ...
+    async def __call__[T](self, function: Callable[..., T | Awaitable[T]], /, *args: Any) -> T: ...
 
 
-async def call_here(function: Callable[..., T | Awaitable[T]], /, *args: Any) -> T:
+async def call_here[T](function: Callable[..., T | Awaitable[T]], /, *args: Any) -> T:
     """The ``Caller`` of a sync host: the function runs on this thread."""
     result = function(*args)
     return cast("T", await result if inspect.isawaitable(result) else result)

@@ -1,7 +1,5 @@
 """What a detector is asked, and what it answers."""
 
-from __future__ import annotations
-
 from typing import Literal
 
 from attrs import field, frozen

@@ -1,7 +1,5 @@
 """What a browser with elements offers beyond the ``Browser`` seam: descriptions and effects."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from typing import Any, Literal, Protocol, runtime_checkable
 

@@ -17,8 +17,6 @@ TrajcacheError
 └── PlaybookError         a playbook is damaged, too new, or cannot be written
 """
 
-from __future__ import annotations
-
 from typing import Any
 
 from attrs import frozen

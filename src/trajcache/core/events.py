@@ -3,8 +3,6 @@
 ``step`` is the step's number in its flow, from 1. ``time`` is seconds since the epoch.
 """
 
-from __future__ import annotations
-
 import time
 from typing import Any, Literal
 

@@ -1,7 +1,5 @@
 """Other spellings of a value: the formats that may follow ``|`` in a placeholder."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Callable, Iterator
 from datetime import datetime

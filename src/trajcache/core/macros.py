@@ -1,7 +1,5 @@
 """The built-in macros: values that are made once per flow execution."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Callable
 from datetime import date, datetime

@@ -1,7 +1,5 @@
 """The model seam: a request, a reply, and what they cost."""
 
-from __future__ import annotations
-
 from collections.abc import Awaitable
 from typing import Any, Literal, Protocol
 

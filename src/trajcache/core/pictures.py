@@ -1,7 +1,5 @@
 """Screenshots, and places on them."""
 
-from __future__ import annotations
-
 import hashlib
 from collections.abc import Callable
 

@@ -1,7 +1,5 @@
 """Trajectories, playbooks, and how a flow that passed changes them."""
 
-from __future__ import annotations
-
 import hashlib
 import json
 from collections import Counter

@@ -1,12 +1,10 @@
 """Values that reach the page and nothing else."""
 
-from __future__ import annotations
-
 import base64
 import html
 import json
 import re
-from typing import Any, TypeVar, cast
+from typing import Any, cast
 from urllib.parse import quote, quote_plus
 
 import attrs
@@ -18,8 +16,6 @@ _START = 8
 _SHORT = 4
 """A secret shorter than this is masked only where it stands alone, or little text would be left."""
 _SURROGATE = re.compile("[\ud800-\udfff]")
-
-T = TypeVar("T")
 
 
 class Secret:
@@ -140,7 +136,7 @@ class Redactor:
                 )
             each = each.__cause__ or each.__context__
 
-    def data(self, value: T) -> T:
+    def data[T](self, value: T) -> T:
         """A copy of a record, tuple, list or mapping with its free text masked."""
         return cast("T", self._walk(value)) if self._pattern else value
 

@@ -1,7 +1,5 @@
 """A step, how it may be run, and what came of it."""
 
-from __future__ import annotations
-
 from typing import Any, Literal
 
 from attrs import frozen

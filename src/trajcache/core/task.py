@@ -1,7 +1,5 @@
 """What the built-in agent needs of a task. The engine's ``Task`` is the public face of this."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping, Sequence
 from typing import Any, Protocol
 

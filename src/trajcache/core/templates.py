@@ -6,8 +6,6 @@ In text that is matched and not typed, ``{*}`` stands for any text and ``{#}`` f
 ``{{`` and ``}}`` are braces, and so is any brace that is not part of a placeholder.
 """
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterable, Mapping
 from functools import lru_cache

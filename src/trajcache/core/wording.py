@@ -1,7 +1,5 @@
 """Targets, conditions and actions in a person's words."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping
 
 from trajcache.core.actions import Action, Condition, Target

@@ -1,7 +1,5 @@
 """The class that every detector descends from, and how two are combined."""
 
-from __future__ import annotations
-
 from abc import ABC, abstractmethod
 from collections.abc import Awaitable, Iterator
 

@@ -1,7 +1,5 @@
 """Judging an action by the element that the browser found."""
 
-from __future__ import annotations
-
 from trajcache.core.comparison import Comparison, Verdict
 from trajcache.detectors.detector import CacheDetector
 

@@ -1,7 +1,5 @@
 """Which detectors judge an action: the host's or the default, and any custom prompt."""
 
-from __future__ import annotations
-
 from trajcache.core.actions import Action
 from trajcache.core.calls import Ask, Caller, call_here
 from trajcache.core.comparison import Comparison, Verdict

@@ -1,7 +1,5 @@
 """Judging an action by showing both screenshots to a model."""
 
-from __future__ import annotations
-
 from attrs import evolve
 
 from trajcache.core.calls import drive

@@ -1,7 +1,5 @@
 """Judging an action by the pixels around its point."""
 
-from __future__ import annotations
-
 from trajcache.core.comparison import Comparison, Verdict
 from trajcache.detectors.detector import CacheDetector
 

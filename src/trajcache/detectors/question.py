@@ -1,7 +1,5 @@
 """What a model is asked about two screenshots, and how its answer is read."""
 
-from __future__ import annotations
-
 import io
 import re
 from typing import Literal

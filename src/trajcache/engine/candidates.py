@@ -1,7 +1,5 @@
 """Making a trajectory of what was done, with the pins that rules 7 and 8 call for."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Mapping, Sequence
 
 from attrs import evolve

@@ -1,7 +1,5 @@
 """Checks and captures: what their conditions are, and what follows from evaluating them."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Mapping
 from typing import get_args

@@ -1,7 +1,5 @@
 """Which trajectory's next action may be done now: the browser finds, and a detector judges."""
 
-from __future__ import annotations
-
 import time
 from collections.abc import Callable, Sequence
 from functools import partial

@@ -1,7 +1,5 @@
 """How what was found differs from the recording, and what the detector makes of that."""
 
-from __future__ import annotations
-
 from attrs import evolve
 
 from trajcache.core import templates

@@ -1,7 +1,5 @@
 """The state of one flow, and of one step in it."""
 
-from __future__ import annotations
-
 import time
 from collections import deque
 from collections.abc import Awaitable, Callable, Sequence

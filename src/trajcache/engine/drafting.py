@@ -1,7 +1,5 @@
 """Rule 7: the texts of an agent's moves, turned into references to where they came from."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterable
 from typing import Any

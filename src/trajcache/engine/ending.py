@@ -1,7 +1,5 @@
 """What a step's life gives back to its flow."""
 
-from __future__ import annotations
-
 from attrs import frozen
 
 from trajcache.core.playbook import Trajectory

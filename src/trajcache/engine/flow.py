@@ -1,7 +1,5 @@
 """One flow's execution: its steps in order, and what is saved when it has passed."""
 
-from __future__ import annotations
-
 import time
 from collections.abc import Awaitable, Callable, Mapping
 from contextlib import suppress

@@ -1,7 +1,5 @@
 """The agent goes on from where a replay stopped, and what it did becomes a candidate."""
 
-from __future__ import annotations
-
 import time
 from collections.abc import Sequence
 from typing import Any, cast

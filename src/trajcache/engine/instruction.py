@@ -1,7 +1,5 @@
 """What an instruction says matters (rule 3): its values, its names and numbers, and its words."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterable
 

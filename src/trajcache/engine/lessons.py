@@ -1,7 +1,5 @@
 """What a flow learns. It is held back until the flow has passed."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 
 from attrs import evolve

@@ -1,7 +1,5 @@
 """A step's life: replay what is known, review a candidate, and let the agent go on from a miss."""
 
-from __future__ import annotations
-
 import time
 
 from trajcache.core import templates

@@ -1,7 +1,5 @@
 """Asking a model on a step's behalf: masked, counted and within the budget."""
 
-from __future__ import annotations
-
 import time
 from collections.abc import Callable
 

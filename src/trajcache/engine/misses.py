@@ -1,7 +1,5 @@
 """A miss in words: what was expected, what was found, and what to do next."""
 
-from __future__ import annotations
-
 import inspect
 
 from trajcache.core.actions import Action

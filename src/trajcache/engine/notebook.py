@@ -1,7 +1,5 @@
 """The actions of a recording, with their snapshots and pins."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Sequence
 

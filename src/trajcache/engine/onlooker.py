@@ -1,7 +1,5 @@
 """Writing down what a host's agent does to the page behind its task's back."""
 
-from __future__ import annotations
-
 import time
 from pathlib import PurePath
 

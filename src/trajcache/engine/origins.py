@@ -1,7 +1,5 @@
 """Where a flow may act, and where it may type a secret."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterable
 from urllib.parse import urljoin

@@ -1,7 +1,5 @@
 """Rule 9: what a recording saw follow an action, and whether it has followed again."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping
 
 from attrs import evolve, frozen

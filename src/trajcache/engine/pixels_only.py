@@ -1,7 +1,5 @@
 """A host's ``Browser``, which has a screen and no elements, as the engine uses it."""
 
-from __future__ import annotations
-
 import math
 import time
 from collections.abc import Callable

@@ -1,7 +1,5 @@
 """Actions at a point: waiting is for the screen to match, not for time."""
 
-from __future__ import annotations
-
 import time
 from collections.abc import Awaitable, Callable
 

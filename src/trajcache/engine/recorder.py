@@ -1,7 +1,5 @@
 """Doing what an agent asks, and writing it down so that it can be replayed."""
 
-from __future__ import annotations
-
 import time
 from collections.abc import Sequence
 from typing import Any

@@ -3,8 +3,6 @@
 Trajectories that begin alike are followed together, and nothing starts over.
 """
 
-from __future__ import annotations
-
 import time
 from collections.abc import Sequence
 from typing import Literal

@@ -1,7 +1,5 @@
 """What a replay asks the browser to look for, and on which kind of page."""
 
-from __future__ import annotations
-
 import time
 from collections.abc import Callable
 

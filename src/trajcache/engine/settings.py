@@ -1,10 +1,8 @@
 """How a host wants its flow run."""
 
-from __future__ import annotations
-
 import inspect
 from collections.abc import Callable, Iterable, Mapping
-from typing import Any, TypeVar, cast, get_args
+from typing import Any, cast, get_args
 
 from attrs import field, frozen
 
@@ -14,7 +12,6 @@ from trajcache.core.playbook import PlaybookStore
 from trajcache.core.steps import Budget, Mode, Step
 from trajcache.detectors import CacheDetector
 
-T = TypeVar("T")
 TaskMaker = Callable[..., Any]
 """Makes the kind of task that the host's own agent takes."""
 
@@ -56,7 +53,7 @@ def tools_by_name(
     return named
 
 
-def several(given: Iterable[T]) -> Iterable[T]:
+def several[T](given: Iterable[T]) -> Iterable[T]:
     """One text or step where several may be given is one, not a row of letters."""
     return [cast("T", given)] if isinstance(given, str | Step) else given
 

@@ -1,7 +1,5 @@
 """Turning one run's text into references to where it came from (rules 7 and 8)."""
 
-from __future__ import annotations
-
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Mapping

@@ -1,7 +1,5 @@
 """Which of a playbook's trajectories hold for this run's values."""
 
-from __future__ import annotations
-
 from trajcache.core import templates
 from trajcache.core.errors import UsageError
 from trajcache.core.playbook import Trajectory

@@ -1,11 +1,9 @@
 """``Task``: one step, as an agent sees it, and the only way in which an agent acts."""
 
-from __future__ import annotations
-
 import os
 import re
 from collections.abc import Awaitable, Callable, Coroutine, Mapping, Sequence
-from typing import Any, Generic, TypeVar, cast
+from typing import Any, cast
 
 from attrs import evolve
 
@@ -28,12 +26,6 @@ from trajcache.engine.context import StepContext
 from trajcache.engine.recorder import Recorder
 from trajcache.engine.tools import as_tool
 
-T = TypeVar("T")
-Done = TypeVar("Done")
-Text = TypeVar("Text")
-Seen = TypeVar("Seen")
-Acted = TypeVar("Acted")
-
 Runner = Callable[[Coroutine[Any, Any, Any]], Any]
 """Turns one of the engine's coroutines into what the agent's kind of code expects."""
 
@@ -44,7 +36,7 @@ def _text(value: object) -> Value:
     return value if isinstance(value, Secret) else str(value)
 
 
-class _Task(Generic[Done, Text, Seen, Acted]):
+class _Task[Done, Text, Seen, Acted]:
     """The verbs, once for both kinds of host.
 
     A target is a Playwright locator, an element reference from ``observe()``, or a point ``(x,

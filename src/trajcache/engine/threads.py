@@ -1,14 +1,10 @@
 """An async host's plain functions run on threads, and an agent's verbs come back to the loop."""
 
-from __future__ import annotations
-
 import asyncio
 import inspect
 from collections.abc import Awaitable, Callable, Coroutine
 from concurrent.futures import Future
-from typing import Any, TypeVar, cast
-
-T = TypeVar("T")
+from typing import Any, cast
 
 
 def run_on(
@@ -24,7 +20,7 @@ def run_on(
     return coroutine
 
 
-async def call_beside_the_loop(function: Callable[..., T | Awaitable[T]], /, *args: Any) -> T:
+async def call_beside_the_loop[T](function: Callable[..., T | Awaitable[T]], /, *args: Any) -> T:
     """The ``Caller`` of an async host: a plain function runs on a thread."""
     is_async = inspect.iscoroutinefunction(function) or inspect.iscoroutinefunction(
         type(function).__call__

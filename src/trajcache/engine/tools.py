@@ -1,10 +1,9 @@
 """A host's own functions, which an agent may call and a replay calls again."""
 
-from __future__ import annotations
-
 import inspect
 import json
 import typing
+from annotationlib import Format
 from collections.abc import Callable, Mapping
 from functools import partial
 from typing import Any
@@ -27,10 +26,14 @@ _TYPES = {
 }
 
 
+# An annotation may name what is imported only for a type checker.
+_signature = partial(inspect.signature, annotation_format=Format.FORWARDREF)
+
+
 def _hints(function: Callable[..., Any]) -> dict[str, Any]:
     try:
-        return typing.get_type_hints(function)
-    except (NameError, TypeError):
+        return typing.get_type_hints(function, format=Format.FORWARDREF)
+    except TypeError:
         return {}
 
 
@@ -39,7 +42,7 @@ def as_tool(name: str, function: Callable[..., Any]) -> Tool:
     hints = _hints(function)
     parameters = [
         each
-        for each in inspect.signature(function).parameters.values()
+        for each in _signature(function).parameters.values()
         if each.kind in (each.POSITIONAL_OR_KEYWORD, each.KEYWORD_ONLY)
     ]
 
@@ -92,7 +95,7 @@ async def call_tool(
             key: hints[key](value) if hints.get(key) in (int, float) else value
             for key, value in arguments.items()
         }
-        inspect.signature(function).bind(**typed)
+        _signature(function).bind(**typed)
     except (TypeError, ValueError) as error:
         raise ActionError(f"the tool {name} cannot be called like that: {error}") from None
     try:

@@ -1,7 +1,5 @@
 """A flow's values: what each step is given, what macros make, and what earlier steps left."""
 
-from __future__ import annotations
-
 import difflib
 import os
 import re

@@ -1,7 +1,5 @@
 """A run as a zip of its folder."""
 
-from __future__ import annotations
-
 import os
 import shutil
 from collections.abc import Iterator

@@ -1,7 +1,5 @@
 """A run as its documents tell it: a chapter for each setup, test and teardown."""
 
-from __future__ import annotations
-
 import os
 import re
 import stat
@@ -111,7 +109,7 @@ def own_size(file: Path) -> int | None:
     """None if a test's file is gone, or is a link that would carry another into an export."""
     try:
         status = file.lstat()
-    except (OSError, ValueError):
+    except OSError, ValueError:
         return None
     # By its text, since a report asks this of thousands of pictures.
     is_linked = os.path.islink(os.path.dirname(file))  # noqa: PTH114, PTH120

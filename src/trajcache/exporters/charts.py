@@ -4,8 +4,6 @@ They hold no style. Text takes the page's colour, and marks take the CSS variabl
 ``--replay`` and ``--agent`` where a page defines them.
 """
 
-from __future__ import annotations
-
 import math
 from collections.abc import Callable, Sequence
 

@@ -1,7 +1,5 @@
 """Keeping compiled templates, since compiling takes longer than drawing any usual page."""
 
-from __future__ import annotations
-
 import sys
 from contextlib import suppress
 from pathlib import Path

@@ -1,7 +1,5 @@
 """A run as a document to read: HTML, PDF or Markdown."""
 
-from __future__ import annotations
-
 from pathlib import Path
 from urllib.parse import quote
 

@@ -1,7 +1,5 @@
 """One test's execution report, made from its saved conversation alone."""
 
-from __future__ import annotations
-
 import asyncio
 import inspect
 from collections.abc import Awaitable, Iterator

@@ -1,7 +1,5 @@
 """What a model says about a test. It is prose beside the result, and never markup."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Collection
 

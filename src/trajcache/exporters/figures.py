@@ -1,7 +1,5 @@
 """Pictures as a document shows them: where each comes from, its size, and the mark on it."""
 
-from __future__ import annotations
-
 import base64
 import io
 from collections.abc import Callable

@@ -1,7 +1,5 @@
 """The figures of many runs: what the management report and the viewer's dashboard show."""
 
-from __future__ import annotations
-
 import math
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence

@@ -1,7 +1,5 @@
 """A run as JSON. docs/exporters.md describes the shape."""
 
-from __future__ import annotations
-
 from datetime import datetime
 from pathlib import Path
 from typing import Any

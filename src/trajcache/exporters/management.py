@@ -1,7 +1,5 @@
 """The management report: one PDF over a date range, for a reader who is not an engineer."""
 
-from __future__ import annotations
-
 from pathlib import Path
 
 from attrs import frozen

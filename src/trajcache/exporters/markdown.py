@@ -1,7 +1,5 @@
 """Showing a summary or an execution report in a web page."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from urllib.parse import unquote, urlsplit
 

@@ -1,7 +1,5 @@
 """Writing an export: the file is whole, or as it was before."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager

@@ -1,7 +1,5 @@
 """Printing a page to PDF with Chromium."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path

@@ -1,7 +1,5 @@
 """Writing execution reports in the background, so that no test waits for one."""
 
-from __future__ import annotations
-
 import logging
 import os
 import threading

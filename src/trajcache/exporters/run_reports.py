@@ -1,7 +1,5 @@
 """The two reports at the top of a run's folder, and the summary that GitHub Actions shows."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Callable, Iterable
 from pathlib import Path

@@ -1,7 +1,5 @@
 """Keeping names, reasons and page text as text."""
 
-from __future__ import annotations
-
 import re
 
 _UNPRINTABLE = re.compile(

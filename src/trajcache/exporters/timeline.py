@@ -1,7 +1,5 @@
 """A conversation's events, grouped into the steps that a person thinks in."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable
 from itertools import groupby, islice
 from typing import Literal

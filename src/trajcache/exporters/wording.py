@@ -1,7 +1,5 @@
 """Money, time and counts in a person's words."""
 
-from __future__ import annotations
-
 from datetime import date
 
 from trajcache.core.steps import StepResult

@@ -1,7 +1,5 @@
 """Where a run's jobs go: the host's executor, or processes of our own."""
 
-from __future__ import annotations
-
 import logging
 import os
 from concurrent.futures import Executor, Future, ProcessPoolExecutor, ThreadPoolExecutor

@@ -1,7 +1,5 @@
 """Making a device ready for a run: its secrets, its saved sign-in, and its lock."""
 
-from __future__ import annotations
-
 import getpass
 import json
 import os

@@ -1,7 +1,5 @@
 """Hands a run's parts to an executor as they become ready, and sees each to its end."""
 
-from __future__ import annotations
-
 import signal
 import threading
 from collections.abc import Callable, Iterable, Iterator

@@ -1,7 +1,5 @@
 """Why a run did not start, or did not come to its end."""
 
-from __future__ import annotations
-
 from os import PathLike
 
 from trajcache.core.errors import UsageError

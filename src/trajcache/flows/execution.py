@@ -1,7 +1,5 @@
 """Executing one flow in a worker: its steps, then its teardown, whatever became of them."""
 
-from __future__ import annotations
-
 import threading
 import time
 from contextlib import suppress

@@ -1,7 +1,5 @@
 """A flow: steps in order, and a teardown."""
 
-from __future__ import annotations
-
 import os
 import re
 from collections.abc import Iterable, Mapping

@@ -1,7 +1,5 @@
 """Finding flows, and the setup, teardown and rules of the folders that they lie in."""
 
-from __future__ import annotations
-
 import os
 import re
 import tempfile

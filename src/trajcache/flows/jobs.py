@@ -1,7 +1,5 @@
 """What a worker is sent, and what it sends back. Neither refers to a file."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable
 from typing import Any
 

@@ -7,7 +7,7 @@ import re
 import threading
 from contextlib import ExitStack, closing
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypeVar, get_args
+from typing import TYPE_CHECKING, Any, get_args
 
 from trajcache.core.errors import TrajcacheError, UsageError
 from trajcache.core.macros import MACROS
@@ -32,8 +32,6 @@ if TYPE_CHECKING:
     from trajcache.flows.runner import Runner
 
 log = logging.getLogger("trajcache.flows")
-
-T = TypeVar("T")
 
 
 class Launch:
@@ -192,7 +190,7 @@ def _check_addresses(flow: Flow, base_url: str | None) -> None:
         raise FlowError.at(flow.source, first.line, cause)
 
 
-def _one_of(value: T, choices: Any, name: str) -> T:
+def _one_of[T](value: T, choices: Any, name: str) -> T:
     if value not in get_args(choices):
         raise UsageError(f"{name} is {value!r}. Choose from: {', '.join(get_args(choices))}.")
     return value

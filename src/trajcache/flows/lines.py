@@ -4,8 +4,6 @@ A worker in the Runner's process calls it directly, and one on its machine uses 
 socket. Any other has no line, and brings its events back when its flow ends.
 """
 
-from __future__ import annotations
-
 import os
 import pickle
 import threading

@@ -4,8 +4,6 @@ A line that may or may not be a step is refused, since a step that is dropped ca
 that should fail, and a remark that is taken for a step acts on the app.
 """
 
-from __future__ import annotations
-
 import re
 from typing import Literal
 

@@ -1,7 +1,5 @@
 """What the readers of flow files have in common: list markers, sections, and their product."""
 
-from __future__ import annotations
-
 import re
 
 from attrs import define, field

@@ -1,7 +1,5 @@
 """Carrying closures and pictures to another process and back."""
 
-from __future__ import annotations
-
 import io
 import os
 import pickle
@@ -9,13 +7,11 @@ import sys
 from functools import cache
 from itertools import accumulate
 from types import FunctionType, ModuleType
-from typing import Any, Generic, TypeVar, cast
+from typing import Any, cast
 
 import cloudpickle
 
 from trajcache.core.pictures import Picture
-
-T = TypeVar("T")
 
 
 @cache
@@ -52,7 +48,7 @@ def pack(value: object) -> bytes:
     return buffer.getvalue()
 
 
-class Parcel(Generic[T]):
+class Parcel[T]:
     """A value that is packed only if an executor pickles it, so threads share it as it is.
 
     It is unpacked by ``open``, so a worker that lacks a module fails one job and not the executor.

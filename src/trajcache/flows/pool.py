@@ -4,8 +4,6 @@ A ``ProcessPoolExecutor`` kills all its workers when one dies, and either forks 
 threads or runs the host's main module again. These workers do none of that.
 """
 
-from __future__ import annotations
-
 import json
 import pickle
 import subprocess
@@ -41,7 +39,7 @@ class _Process:
             self._calls.write(request)
             self._calls.flush()
             result, error = pickle.load(self._answers)
-        except (OSError, EOFError, pickle.UnpicklingError):
+        except OSError, EOFError, pickle.UnpicklingError:
             code = self.end()
             raise WorkerDied(f"signal {-code}" if code < 0 else f"exit code {code}") from None
         if error:

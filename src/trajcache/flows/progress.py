@@ -1,7 +1,5 @@
 """What a Runner tells its ``on_progress``."""
 
-from __future__ import annotations
-
 from attrs import frozen
 
 from trajcache.core.events import Event

@@ -1,7 +1,5 @@
 """The Runner's side of one job: it writes what the worker sends, and applies what it learned."""
 
-from __future__ import annotations
-
 import threading
 from collections.abc import Callable
 from datetime import datetime

@@ -1,7 +1,5 @@
 """Which tests a rerun takes, and why it may be refused."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping
 from pathlib import Path
 

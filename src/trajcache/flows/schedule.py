@@ -1,7 +1,5 @@
 """What a run consists of, and what each part must wait for."""
 
-from __future__ import annotations
-
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from pathlib import Path
 

@@ -1,14 +1,12 @@
 """``[tool.trajcache]`` in ``pyproject.toml``: defaults for the Runner, devices and plans."""
 
-from __future__ import annotations
-
 import os
 import re
 import tomllib
 from collections.abc import Mapping
 from glob import iglob
 from pathlib import Path
-from typing import Any, Literal, TypeVar
+from typing import Any, Literal
 
 import attrs
 from attrs import field, frozen
@@ -18,8 +16,6 @@ from trajcache.flows.errors import SettingsError
 from trajcache.flows.flow import read_text, shown
 from trajcache.flows.strict import Mismatch, did_you_mean, structure
 from trajcache.runs import ReportPolicy
-
-T = TypeVar("T")
 
 AGENT_OPTIONS = "model mode timeout interruptions allowed_origins budget pictures".split()
 """The settings that ``CachedAgent`` takes under the same names."""
@@ -39,7 +35,7 @@ def _viewport(given: Any) -> Viewport | None:
     sides = re.split(r"\s*[x×X]\s*", given) if isinstance(given, str) else given
     try:
         return Viewport(*map(int, sides))
-    except (TypeError, ValueError):
+    except TypeError, ValueError:
         raise ValueError(f'the viewport is {given!r}. Write it as "1280x720"') from None
 
 
@@ -135,7 +131,7 @@ class Settings:
         return found
 
 
-def _named(known: Mapping[str, T], name: str, what: str) -> T:
+def _named[T](known: Mapping[str, T], name: str, what: str) -> T:
     if name not in known:
         advice = (
             did_you_mean(name, known) or f"Add [tool.trajcache.{what}s.{name}] to pyproject.toml."

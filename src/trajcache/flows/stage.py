@@ -4,8 +4,6 @@ Playwright's sync objects belong to one thread, which must have no other Playwri
 which Ctrl-C must not strike in the middle of a call. A thread of our own is all three.
 """
 
-from __future__ import annotations
-
 import os
 import threading
 from collections.abc import Callable
@@ -13,7 +11,7 @@ from concurrent.futures import Future
 from contextlib import suppress
 from functools import partial
 from queue import Empty, SimpleQueue
-from typing import Any, TypeVar
+from typing import Any
 
 from playwright.sync_api import Browser, BrowserContext, Error, Playwright, sync_playwright
 
@@ -21,8 +19,6 @@ from trajcache.browsers.chromium import launch_options
 from trajcache.core.errors import BrowserError, first_line
 from trajcache.flows.settings import Device
 from trajcache.flows.strict import did_you_mean
-
-T = TypeVar("T")
 
 _IDLE_SECONDS = 10
 """A worker is not told that a run is over, so its browser closes after this long unused."""
@@ -64,7 +60,7 @@ class Stage:
             self._do(*job)
         self._shut()
 
-    def _do(self, function: Callable[[Stage], T], future: Future[T]) -> None:
+    def _do[T](self, function: Callable[[Stage], T], future: Future[T]) -> None:
         try:
             answer = partial(future.set_result, function(self))
         except BaseException as error:
@@ -93,7 +89,7 @@ class Stage:
         self._browser = self._playwright = None
 
 
-def on_stage(function: Callable[[Stage], T]) -> Future[T]:
+def on_stage[T](function: Callable[[Stage], T]) -> Future[T]:
     """Call ``function`` on an idle stage's thread, or on a new one's."""
     future: Future[T] = Future()
     with _lock:

@@ -1,7 +1,5 @@
 """One line of a flow, whether it comes from Markdown, a spreadsheet or Python."""
 
-from __future__ import annotations
-
 import re
 from typing import Literal
 

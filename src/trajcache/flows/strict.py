@@ -3,16 +3,12 @@
 A key may be spelled with dashes or underscores, and a list of one may be written as its item.
 """
 
-from __future__ import annotations
-
 import difflib
 from collections.abc import Iterable
 from types import NoneType, UnionType
-from typing import Any, Literal, TypeVar, Union, get_args, get_origin
+from typing import Any, Literal, Union, get_args, get_origin
 
 import attrs
-
-T = TypeVar("T")
 
 _KINDS = {str: "text in quotes", int: "a whole number", float: "a number", bool: "true or false"}
 
@@ -28,7 +24,7 @@ def did_you_mean(name: str, known: Iterable[str]) -> str:
     return f"Choose from: {', '.join(choices)}." if choices else ""
 
 
-def structure(table: Any, kind: type[T], key: str = "") -> T:
+def structure[T](table: Any, kind: type[T], key: str = "") -> T:
     fields = attrs.fields_dict(attrs.resolve_types(kind))  # type: ignore[arg-type,type-var]
     arguments = {}
     for name, value in _table(table, key).items():

@@ -1,7 +1,5 @@
 """Flows as rows with an action and an expected column: CSV files, and Markdown tables."""
 
-from __future__ import annotations
-
 import csv
 import difflib
 import io

@@ -3,8 +3,6 @@
 A variable's name is the same in any letter case.
 """
 
-from __future__ import annotations
-
 import difflib
 import os
 import re

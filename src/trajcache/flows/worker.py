@@ -1,7 +1,5 @@
 """What runs in a worker: ``work`` on any executor, and ``serve`` in the Runner's own processes."""
 
-from __future__ import annotations
-
 import os
 import pickle
 import sys

@@ -1,7 +1,5 @@
 """Anthropic's Messages API."""
 
-from __future__ import annotations
-
 from itertools import groupby
 from typing import Any, Literal
 

@@ -1,7 +1,5 @@
 """The Chat Completions API, as Ollama, llama.cpp, vLLM, Gemini and OpenRouter offer it."""
 
-from __future__ import annotations
-
 import json
 import uuid
 from collections.abc import Iterator

@@ -83,7 +83,7 @@ class HostedModel(ABC):
             raise self._error(said, str(failure), self._advice(failure)) from None
         try:
             reply = self._reply(answer)
-        except (LookupError, TypeError, AttributeError, ValueError):
+        except LookupError, TypeError, AttributeError, ValueError:
             advice = f"Check that base_url leads to a server that offers {self._path}."
             raise self._error("sent something that is not a reply", str(answer), advice) from None
         model = answer.get("model") or self.name

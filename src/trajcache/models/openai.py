@@ -1,7 +1,5 @@
 """OpenAI's Responses API."""
 
-from __future__ import annotations
-
 import json
 import os
 from typing import Any

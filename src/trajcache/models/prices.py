@@ -1,7 +1,5 @@
 """What a call cost, in US dollars."""
 
-from __future__ import annotations
-
 from attrs import frozen
 
 from trajcache.core.model import Usage
@@ -46,5 +44,5 @@ def listed_cost(usage: Usage, model: str, *, vendor: str | None, url: str) -> fl
         if vendor:
             return float(genai_prices.calc_price(tokens, model, provider_id=vendor).total_price)
         return float(genai_prices.calc_price(tokens, model, provider_api_url=url).total_price)
-    except (LookupError, ValueError):
+    except LookupError, ValueError:
         return None

@@ -1,7 +1,5 @@
 """From ``"provider:name"`` to a model."""
 
-from __future__ import annotations
-
 import difflib
 import os
 from collections.abc import Callable

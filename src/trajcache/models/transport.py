@@ -1,7 +1,5 @@
 """One POST to a model's server, tried again where that can help."""
 
-from __future__ import annotations
-
 import json
 import os
 import random

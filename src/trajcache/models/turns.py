@@ -1,7 +1,5 @@
 """The parts of a conversation that every wire format treats alike."""
 
-from __future__ import annotations
-
 import base64
 import json
 from collections.abc import Iterator

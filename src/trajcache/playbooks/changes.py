@@ -1,7 +1,5 @@
 """Changes that a person makes to one trajectory."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 
 from attrs import evolve

@@ -1,7 +1,5 @@
 """The playbook file: indented JSON with a format number."""
 
-from __future__ import annotations
-
 import json
 import re
 from collections import Counter

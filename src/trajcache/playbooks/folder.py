@@ -5,8 +5,6 @@
 <folder>/.lock/                       the lock and half-written files; git ignores it
 """
 
-from __future__ import annotations
-
 import heapq
 import logging
 import os

@@ -1,7 +1,5 @@
 """Finding a playbook without its exact key."""
 
-from __future__ import annotations
-
 import heapq
 import re
 from difflib import SequenceMatcher

@@ -1,7 +1,5 @@
 """What a step's file is called."""
 
-from __future__ import annotations
-
 import unicodedata
 from functools import lru_cache
 

@@ -1,7 +1,5 @@
 """Playbooks to plain data and back, strictly: nothing is coerced, and no field is ignored."""
 
-from __future__ import annotations
-
 import json
 import re
 from collections.abc import Callable

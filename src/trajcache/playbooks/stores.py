@@ -1,7 +1,5 @@
 """The store in memory, and the stores that wrap others."""
 
-from __future__ import annotations
-
 import os
 import threading
 from collections.abc import Iterable

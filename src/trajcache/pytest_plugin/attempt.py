@@ -1,7 +1,5 @@
 """One execution of a test, as a flow."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Mapping
 from typing import Any
 

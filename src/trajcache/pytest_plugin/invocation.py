@@ -1,7 +1,5 @@
 """One pytest invocation as one run."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any

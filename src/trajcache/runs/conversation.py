@@ -1,7 +1,5 @@
 """The lines of ``conversation.jsonl``, and how they are read back as events."""
 
-from __future__ import annotations
-
 import json
 from collections.abc import Callable, Iterator
 from functools import lru_cache, reduce

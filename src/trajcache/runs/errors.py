@@ -1,7 +1,5 @@
 """What can go wrong with a run's folder."""
 
-from __future__ import annotations
-
 from trajcache.core.errors import TrajcacheError, first_line
 
 

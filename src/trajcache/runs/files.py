@@ -9,7 +9,7 @@ from contextvars import ContextVar
 from datetime import datetime
 from functools import cache
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Any
 
 from trajcache.core.pictures import Picture
 from trajcache.runs.errors import DamagedRun
@@ -19,7 +19,6 @@ if TYPE_CHECKING:
 
 FORMAT = 1
 
-T = TypeVar("T")
 
 on_picture: ContextVar[Callable[[Picture], object]] = ContextVar("on_picture")
 """Is shown each picture of a record that is being turned into JSON, which holds only its name."""
@@ -72,14 +71,14 @@ def save(path: Path, record: object) -> None:
     write_whole(path, to_json({"format": FORMAT, **converter().unstructure(record)}, 2) + b"\n")
 
 
-def load(path: Path, kind: type[T]) -> T | None:
+def load[T](path: Path, kind: type[T]) -> T | None:
     """The record in a file, or None if there is no file. Raises ``DamagedRun``."""
     try:
         data = json.loads(path.read_bytes())
         if data["format"] > FORMAT:
             raise DamagedRun(f"{path} has format {data['format']}. Upgrade trajcache to read it.")
         return converter().structure(data, kind)
-    except (FileNotFoundError, NotADirectoryError):
+    except FileNotFoundError, NotADirectoryError:
         return None
     except KeyError as error:
         raise DamagedRun(f"{path} is damaged: it has no {error}") from error

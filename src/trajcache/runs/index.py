@@ -1,7 +1,5 @@
 """A cache for searches and histories. The folders are the truth: each search looks at every one."""
 
-from __future__ import annotations
-
 import json
 import os
 import re

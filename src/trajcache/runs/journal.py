@@ -1,7 +1,5 @@
 """Appends a run's events as they happen, and writes their pictures off the caller's path."""
 
-from __future__ import annotations
-
 import json
 import os
 import threading

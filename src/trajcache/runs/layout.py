@@ -1,7 +1,5 @@
 """The names of a run's files and folders."""
 
-from __future__ import annotations
-
 import re
 import unicodedata
 from collections.abc import Iterator

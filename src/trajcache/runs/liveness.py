@@ -3,8 +3,6 @@
 Asking changes nothing, so it works in a read-only folder and from many readers at once.
 """
 
-from __future__ import annotations
-
 import os
 import sys
 from contextlib import suppress

@@ -1,7 +1,5 @@
 """Each test's execution report on disk: its state, its cost, and who may write it."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Callable
 from contextlib import suppress

@@ -1,7 +1,5 @@
 """What a run was started for, and what came of each part of it."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Sequence
 from datetime import datetime
 from enum import StrEnum

@@ -1,7 +1,5 @@
 """A run, as its folder shows it."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Iterator
 from datetime import datetime

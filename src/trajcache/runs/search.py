@@ -1,7 +1,5 @@
 """Which runs a search finds."""
 
-from __future__ import annotations
-
 import math
 import unicodedata
 from collections.abc import Iterable
@@ -87,7 +85,7 @@ def _edge(when: When, *, last: bool) -> float:
         moment = moment.replace(second=moment.second or 59, microsecond=999_999)
     try:
         return moment.timestamp()
-    except (ValueError, OverflowError, OSError):
+    except ValueError, OverflowError, OSError:
         return math.inf if moment.year > 1970 else -math.inf
 
 

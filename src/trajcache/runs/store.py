@@ -1,7 +1,5 @@
 """A folder of runs."""
 
-from __future__ import annotations
-
 import os
 import shutil
 import time

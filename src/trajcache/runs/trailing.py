@@ -1,7 +1,5 @@
 """Writing a replayed action's events while the browser works, rather than between its inputs."""
 
-from __future__ import annotations
-
 from collections import deque
 from collections.abc import Callable
 

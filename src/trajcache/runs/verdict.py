@@ -1,7 +1,5 @@
 """Whether a run passed, and how that is said."""
 
-from __future__ import annotations
-
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from typing import Literal

@@ -1,7 +1,5 @@
 """Writing a run as it happens."""
 
-from __future__ import annotations
-
 import errno
 import logging
 import os

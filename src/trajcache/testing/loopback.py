@@ -1,7 +1,5 @@
 """A small HTTP server on 127.0.0.1, in a thread."""
 
-from __future__ import annotations
-
 import threading
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager, suppress

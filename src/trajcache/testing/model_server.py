@@ -1,7 +1,5 @@
 """Any model behind a loopback HTTP server, in all three wire formats."""
 
-from __future__ import annotations
-
 import json
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager

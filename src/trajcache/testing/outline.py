@@ -1,7 +1,5 @@
 """Reading a page's outline, and picking one thing from it by description."""
 
-from __future__ import annotations
-
 import json
 import re
 from collections.abc import Iterator, Mapping

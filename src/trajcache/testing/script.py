@@ -6,8 +6,6 @@ With ``optional=True`` a call whose target is not there is passed over. Every te
 over the values of the script's step.
 """
 
-from __future__ import annotations
-
 from typing import Any, Unpack, cast
 
 from attrs import field, frozen

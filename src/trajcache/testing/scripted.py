@@ -1,7 +1,5 @@
 """A model that follows scripts, and aims only at what the outline that it was sent shows."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any

@@ -1,7 +1,5 @@
 """What the built-in agent has told a model so far, read back from the request alone."""
 
-from __future__ import annotations
-
 import json
 import re
 from contextlib import suppress

@@ -1,7 +1,5 @@
 """The server's side of the three wire formats: read a request, write a reply."""
 
-from __future__ import annotations
-
 import base64
 import json
 from collections.abc import Iterator

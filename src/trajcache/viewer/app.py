@@ -1,7 +1,5 @@
 """Putting the app together."""
 
-from __future__ import annotations
-
 from pathlib import Path
 
 from flask import Flask

@@ -1,7 +1,5 @@
 """Cache comparisons in past runs, the actions that they were about, and trying a prompt on them."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor

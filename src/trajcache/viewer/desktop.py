@@ -1,7 +1,5 @@
 """The file manager of the machine that the viewer runs on."""
 
-from __future__ import annotations
-
 import shutil
 import sys
 from collections.abc import Callable

@@ -1,7 +1,5 @@
 """A long conversation, a page at a time, and the part of it that explains a result."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 
 from attrs import frozen

@@ -1,7 +1,5 @@
 """Who is served: the token, the Host and Origin headers, and what a page may load."""
 
-from __future__ import annotations
-
 import hmac
 import re
 from collections.abc import Iterable

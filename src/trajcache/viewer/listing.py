@@ -1,7 +1,5 @@
 """The list of runs: what a person has asked to see, and the runs that answer."""
 
-from __future__ import annotations
-
 from datetime import date
 from itertools import groupby
 from urllib.parse import parse_qsl, urlencode
@@ -163,5 +161,5 @@ def _opens(run: Run) -> bool:
     try:
         run.id.encode()  # A name that is not Unicode can have no address.
         return run.tally is not None
-    except (RunError, UnicodeError):
+    except RunError, UnicodeError:
         return False

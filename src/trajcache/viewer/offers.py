@@ -1,7 +1,5 @@
 """What can be done from a run, and why not."""
 
-from __future__ import annotations
-
 import re
 from functools import cached_property
 from pathlib import Path
@@ -83,7 +81,7 @@ class Offers:
             starts = (Path(self.run.header.directory or here), *projects)
             places = [(start / name).resolve() for start in starts]
             present = [place for place in places if place.is_file()]
-        except (OSError, ValueError, RuntimeError):
+        except OSError, ValueError, RuntimeError:
             present = []
         for place in present:
             inside = (place.relative_to(p) for p in projects if place.is_relative_to(p))

@@ -1,7 +1,5 @@
 """Where a page finds the pictures of runs and playbooks."""
 
-from __future__ import annotations
-
 import io
 from pathlib import Path
 
@@ -35,7 +33,7 @@ def of_action(action: Action, playbook: Playbook) -> Figure | None:
         return None
     try:
         width, height = Image.open(io.BytesIO(content), formats=("JPEG", "PNG")).size
-    except (OSError, Image.DecompressionBombError):
+    except OSError, Image.DecompressionBombError:
         return None
     url = url_for("playbooks.picture", name=name_of(playbook.key), picture=picture.name)
     at = snapshot.coordinates

@@ -1,7 +1,5 @@
 """The filters that templates use. Whatever they print is text, unless it is made here."""
 
-from __future__ import annotations
-
 import json
 from datetime import date, datetime
 

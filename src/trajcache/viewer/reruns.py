@@ -1,7 +1,5 @@
 """A rerun that goes on in the background while the viewer answers."""
 
-from __future__ import annotations
-
 import logging
 import threading
 

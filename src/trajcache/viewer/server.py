@@ -1,7 +1,5 @@
 """The viewer's own server, on loopback."""
 
-from __future__ import annotations
-
 import secrets
 import socket
 from collections.abc import Iterable

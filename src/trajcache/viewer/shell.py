@@ -1,7 +1,5 @@
 """What surrounds every page: the list of runs, and the way a message is given."""
 
-from __future__ import annotations
-
 from typing import Any
 
 from attrs import evolve

@@ -1,7 +1,5 @@
 """What one viewer serves, and the means that it has to act."""
 
-from __future__ import annotations
-
 import os
 import threading
 from collections.abc import Callable

@@ -6,8 +6,6 @@ playbooks/*.json   each step's playbook
 pictures/<hash>    their pictures
 """
 
-from __future__ import annotations
-
 import json
 import os
 import re

@@ -1,7 +1,5 @@
 """Exporting a bundle, and installing one after it has been seen to work."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from functools import partial

@@ -1,7 +1,5 @@
 """What can be cut from the trajectories that a run used."""
 
-from __future__ import annotations
-
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from itertools import takewhile
@@ -41,7 +39,7 @@ class Cut:
     def _carried_over(self, variant: Trajectory) -> Trajectory:
         """A variant that begins alike is cut too, or a replay could no longer turn into it."""
         long, short = self.long.actions, self.short.actions
-        same_end = len([*takewhile(bool, map(eq, long[::-1], short[::-1]))])
+        same_end = len([*takewhile(bool, map(eq, long[::-1], short[::-1], strict=False))])
         end = len(long) - same_end
 
         def beginning(trajectory: Trajectory) -> Trajectory:

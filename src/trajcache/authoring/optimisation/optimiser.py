@@ -1,7 +1,5 @@
 """From a flow to one of four endings."""
 
-from __future__ import annotations
-
 import os
 from collections import Counter
 from collections.abc import Collection, Iterator, Sequence

@@ -4,8 +4,6 @@ A flow's checks may not notice a lost effect, so nothing is dropped on the chanc
 two clicks on "+" stay two clicks. Checks, reads, tools and writes are never dropped.
 """
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator, Sequence
 

@@ -1,7 +1,5 @@
 """Which flows are worth optimising, going by their runs. Nothing here starts a browser."""
 
-from __future__ import annotations
-
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import pairwise

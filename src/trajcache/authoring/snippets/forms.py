@@ -1,7 +1,5 @@
 """The fixed forms that writing and reading share."""
 
-from __future__ import annotations
-
 import re
 
 from trajcache.core.actions import Kind, Verb

@@ -1,7 +1,5 @@
 """The code around the actions: imports, functions, and starting and stopping a browser."""
 
-from __future__ import annotations
-
 import ast
 
 from trajcache.authoring.problems import SnippetError

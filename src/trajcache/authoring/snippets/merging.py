@@ -4,8 +4,6 @@ Code says less than a recording holds. So the shown code is read back too, and o
 between the two readings is taken from the edit.
 """
 
-from __future__ import annotations
-
 from collections import defaultdict
 from collections.abc import Sequence
 from difflib import SequenceMatcher

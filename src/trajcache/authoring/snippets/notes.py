@@ -4,11 +4,9 @@ Each requirement is shown in a comment. Deleting it from the comment drops the r
 nothing that makes a replay miss is out of an editor's reach.
 """
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterator
 from functools import partial
-from typing import Any, TypeVar
+from typing import Any
 
 from attrs import evolve
 
@@ -18,8 +16,7 @@ from trajcache.core.playbook import Trajectory
 
 LEAD = "Replay needs: "
 
-T = TypeVar("T")
-Note = tuple[str, Callable[[T], T]]
+type Note[T] = tuple[str, Callable[[T], T]]
 """A requirement's words, and how to drop it."""
 
 
@@ -83,13 +80,13 @@ def of_trajectory(trajectory: Trajectory) -> Iterator[Note[Trajectory]]:
         yield f"{quoted('{' + pin.name + '}')} as recorded", unpin
 
 
-def comment(notes: Iterator[Note[T]]) -> list[str]:
+def comment[T](notes: Iterator[Note[T]]) -> list[str]:
     """The comment's line, or no line."""
     words = "; ".join(text for text, _ in notes)
     return [f"# {LEAD}{words}"] if words else []
 
 
-def as_left(thing: T, notes: Iterator[Note[T]], comments: str) -> T:
+def as_left[T](thing: T, notes: Iterator[Note[T]], comments: str) -> T:
     """``thing`` without the requirements that are no longer in its comments."""
     for text, drop in notes:
         if text not in comments:

@@ -4,8 +4,6 @@ A snippet carries only those that it uses. Reading knows them by their names, an
 that has been altered.
 """
 
-from __future__ import annotations
-
 import ast
 import re
 from functools import cache

@@ -1,7 +1,5 @@
 """Statements as actions."""
 
-from __future__ import annotations
-
 import ast
 import re
 from typing import Any

@@ -1,7 +1,5 @@
 """``expect(...)`` statements as conditions."""
 
-from __future__ import annotations
-
 import ast
 import re
 

@@ -1,7 +1,5 @@
 """A whole snippet: its frame, its steps, and what is waited for around each action."""
 
-from __future__ import annotations
-
 import ast
 import re
 from bisect import bisect

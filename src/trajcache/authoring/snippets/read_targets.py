@@ -1,7 +1,5 @@
 """Playwright locators as descriptions of targets."""
 
-from __future__ import annotations
-
 import ast
 import json
 import re

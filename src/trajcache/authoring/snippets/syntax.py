@@ -1,7 +1,5 @@
 """Python source as a tree, within limits, and the means to recognise fixed forms in it."""
 
-from __future__ import annotations
-
 import ast
 import io
 import tokenize
@@ -43,7 +41,7 @@ def parse(code: str) -> tuple[ast.Module, dict[int, str]]:
             comments = {t.start[0]: t.string[1:].strip() for t in tokens if t.type == COMMENT}
     except SyntaxError as error:
         raise refusal(error.lineno or 1, f"this is not Python: {error.msg}") from None
-    except (RecursionError, MemoryError, tokenize.TokenError):
+    except RecursionError, MemoryError, tokenize.TokenError:
         raise refusal(lines.index(max(lines, key=len)) + 1, _TOO_DEEP) from None
     return _WithoutAwait().visit(tree) if "await" in code else tree, comments
 
@@ -83,7 +81,7 @@ def match(form: str, node: ast.AST) -> dict[str, ast.expr] | None:
         if type(wanted) is not type(found):
             return False
         if isinstance(wanted, list):
-            return len(wanted) == len(found) and all(map(same, wanted, found))
+            return len(wanted) == len(found) and all(map(same, wanted, found, strict=True))
         if isinstance(wanted, ast.AST):
             return all(same(value, getattr(found, name)) for name, value in ast.iter_fields(wanted))
         return bool(wanted == found)

@@ -1,7 +1,5 @@
 """Templates as Python expressions, and back."""
 
-from __future__ import annotations
-
 import ast
 import keyword
 import re

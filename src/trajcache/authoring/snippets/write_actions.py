@@ -1,7 +1,5 @@
 """Actions as Playwright statements."""
 
-from __future__ import annotations
-
 import keyword
 import re
 from textwrap import indent

@@ -1,7 +1,5 @@
 """A trajectory as a function."""
 
-from __future__ import annotations
-
 import ast
 from textwrap import indent
 

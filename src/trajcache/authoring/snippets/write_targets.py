@@ -1,7 +1,5 @@
 """Targets as Playwright locators."""
 
-from __future__ import annotations
-
 import re
 
 from trajcache.authoring.snippets import forms

@@ -1,7 +1,5 @@
 """The calls in a trace, each with its tab, its group and what it set off."""
 
-from __future__ import annotations
-
 import json
 import os
 import zipfile

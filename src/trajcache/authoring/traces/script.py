@@ -1,7 +1,5 @@
 """A trace's calls as statements."""
 
-from __future__ import annotations
-
 import os
 import re
 from itertools import groupby
@@ -57,7 +55,7 @@ def trace_to_snippet(path: str | os.PathLike[str], *, groups: bool = True) -> st
         return preamble.module("\n".join(_Script(answers).lines(acts, groups)))
     except UsageError:
         raise
-    except (ValueError, LookupError, TypeError, AttributeError, SyntaxError):
+    except ValueError, LookupError, TypeError, AttributeError, SyntaxError:
         raise unreadable(path, "its records are not as Playwright writes them") from None
 
 

@@ -1,7 +1,5 @@
 """The selectors in a trace as the Python that makes them."""
 
-from __future__ import annotations
-
 import json
 import re
 

@@ -1,7 +1,5 @@
 """A person as the agent."""
 
-from __future__ import annotations
-
 import threading
 from collections.abc import Callable
 from contextlib import suppress

@@ -1,7 +1,5 @@
 """Letting a person click on what a check or a capture is about."""
 
-from __future__ import annotations
-
 from contextlib import suppress
 from importlib.resources import files
 from typing import Self

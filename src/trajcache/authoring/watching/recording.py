@@ -1,7 +1,5 @@
 """Running flows with a person at the browser."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterable
 
 from attrs import evolve

@@ -71,7 +71,7 @@ export const controlOf = remembered(start => {
   )
     return outer;
   let el = start.ownerSVGElement && isIconSized(start.ownerSVGElement) ? start.ownerSVGElement : start;
-  for (let up; !el.onclick && (up = parentOf(el)) && onlyWraps(up, el); ) el = up;
+  for (let up; !el.onclick && (up = parentOf(el)) && onlyWraps(up, el);) el = up;
   return el;
 });
 

@@ -128,7 +128,7 @@ export function holdersOfText(regex) {
   const found = new Set();
   for (const root of rootsOf(document)) {
     const walker = document.createTreeWalker(root, NodeFilter.SHOW_TEXT);
-    for (let node; (node = walker.nextNode()); ) if (regex.test(node.nodeValue)) found.add(parentOf(node));
+    for (let node; (node = walker.nextNode());) if (regex.test(node.nodeValue)) found.add(parentOf(node));
   }
   return [...found].filter(el => el && !el.matches(UNREAD));
 }
@@ -200,7 +200,7 @@ const isFoldedAway = remembered(el => {
 /** The element at a point of the viewport, inside shadow roots too. */
 export function elementAt(x, y) {
   let el = document.elementFromPoint(x, y);
-  for (let inner; el?.shadowRoot && (inner = el.shadowRoot.elementFromPoint(x, y)) && inner !== el; )
+  for (let inner; el?.shadowRoot && (inner = el.shadowRoot.elementFromPoint(x, y)) && inner !== el;)
     el = inner;
   return el;
 }

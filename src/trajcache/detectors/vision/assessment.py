@@ -1,7 +1,5 @@
 """Which differences between two screenshots stand in the way of an action."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable
 
 import numpy as np

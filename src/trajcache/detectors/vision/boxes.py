@@ -1,7 +1,5 @@
 """Rectangles, and the connected shapes in a mask."""
 
-from __future__ import annotations
-
 import math
 from typing import Any, NamedTuple
 
@@ -70,10 +68,14 @@ class Box(NamedTuple):
         return Box(*(int(side * factor) for side in self))
 
     def __and__(self, other: Box) -> Box:
-        return Box(*map(max, self[:2], other[:2]), *map(min, self[2:], other[2:]))
+        return Box(
+            *map(max, self[:2], other[:2], strict=True), *map(min, self[2:], other[2:], strict=True)
+        )
 
     def __or__(self, other: Box) -> Box:
-        return Box(*map(min, self[:2], other[:2]), *map(max, self[2:], other[2:]))
+        return Box(
+            *map(min, self[:2], other[:2], strict=True), *map(max, self[2:], other[2:], strict=True)
+        )
 
     def holds(self, other: Box) -> bool:
         return self & other == other

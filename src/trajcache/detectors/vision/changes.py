@@ -1,7 +1,5 @@
 """Everything that differs between the screen that was expected and the one that is there."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from functools import cached_property
 

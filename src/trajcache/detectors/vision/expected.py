@@ -1,7 +1,5 @@
 """The recorded screen, rearranged as it would look had nothing happened but a shift."""
 
-from __future__ import annotations
-
 import numpy as np
 from attrs import frozen
 from PIL import Image

@@ -1,7 +1,5 @@
 """Fields that have been typed into: finding them, knowing them again, and blanking them."""
 
-from __future__ import annotations
-
 import io
 from collections.abc import Iterable
 from functools import lru_cache

@@ -1,7 +1,5 @@
 """Telling labels (words, numbers, icons) from the borders, rules and focus rings around them."""
 
-from __future__ import annotations
-
 import math
 
 import numpy as np

@@ -1,7 +1,5 @@
 """The control and the panels that hold a point, found by their straight borders."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterable
 
 import numpy as np

@@ -1,7 +1,5 @@
 """Whether a label reads the same in two screenshots, however it is coloured and smoothed."""
 
-from __future__ import annotations
-
 from typing import Literal
 
 import numpy as np

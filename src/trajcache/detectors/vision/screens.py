@@ -1,7 +1,5 @@
 """Screenshots as arrays."""
 
-from __future__ import annotations
-
 import io
 from functools import cached_property, lru_cache
 

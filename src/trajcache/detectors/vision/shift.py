@@ -1,7 +1,5 @@
 """How far the recorded surroundings of a point have moved. This proposes; it proves nothing."""
 
-from __future__ import annotations
-
 import numpy as np
 
 from trajcache.detectors.vision.boxes import Array, Box, pooled

@@ -1,7 +1,5 @@
 """Where a recorded point is now, and which parts of the screen bear on it."""
 
-from __future__ import annotations
-
 from functools import cached_property
 
 from trajcache.core.pictures import Point

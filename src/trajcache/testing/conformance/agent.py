@@ -1,7 +1,5 @@
 """The ``agent=`` and ``tools=`` seams, which are tried through the engine on the demo app."""
 
-from __future__ import annotations
-
 from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager, suppress
 from functools import partial, wraps

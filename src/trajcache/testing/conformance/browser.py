@@ -1,7 +1,5 @@
 """The ``Browser`` seam."""
 
-from __future__ import annotations
-
 import io
 from contextlib import suppress
 from typing import Any

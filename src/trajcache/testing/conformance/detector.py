@@ -1,7 +1,5 @@
 """The ``detector=`` seam."""
 
-from __future__ import annotations
-
 from attrs import evolve
 
 from trajcache.core.actions import Action, Snapshot, Target

@@ -1,7 +1,5 @@
 """The ``tools=`` and ``on_event=`` seams."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 
 from attrs import frozen

@@ -1,7 +1,5 @@
 """The ``model=`` seam."""
 
-from __future__ import annotations
-
 from trajcache.agent.prompts import system_prompt
 from trajcache.agent.tools import own_tools
 from trajcache.core.model import Model, Reply, Request, ToolResult, UserMessage

@@ -1,14 +1,10 @@
 """Holding a host's code to a rule, whether that code is plain or async."""
 
-from __future__ import annotations
-
 import asyncio
 from collections.abc import Awaitable, Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
-from typing import Any, TypeVar, cast
-
-T = TypeVar("T")
+from typing import Any, cast
 
 
 def require(holds: object, rule: str) -> None:
@@ -26,7 +22,7 @@ def calling() -> Iterator[Callable[..., Any]]:
     with ThreadPoolExecutor(1) as thread:
         runner = asyncio.Runner()
 
-        def call(function: Callable[..., T | Awaitable[T]], *args: Any) -> T:
+        def call[T](function: Callable[..., T | Awaitable[T]], *args: Any) -> T:
             result = function(*args)
             if not isinstance(result, Awaitable):
                 return result
@@ -38,5 +34,5 @@ def calling() -> Iterator[Callable[..., Any]]:
             thread.submit(runner.close).result()
 
 
-async def _awaited(result: Awaitable[T]) -> T:
+async def _awaited[T](result: Awaitable[T]) -> T:
     return await result

@@ -1,7 +1,5 @@
 """Records of each kind that a seam is given, with text that is awkward to store or show."""
 
-from __future__ import annotations
-
 import io
 
 from trajcache.core import events

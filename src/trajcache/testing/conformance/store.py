@@ -1,7 +1,5 @@
 """The ``playbooks=`` seam."""
 
-from __future__ import annotations
-
 import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress

@@ -1,7 +1,5 @@
 """The customer desk: sign in, list, add, open and delete customers."""
 
-from __future__ import annotations
-
 import itertools
 from collections.abc import Iterator
 from contextlib import contextmanager

@@ -1,7 +1,5 @@
 """The demo: learn a flow, replay it with new data, meet a redesign, repair, replay again."""
 
-from __future__ import annotations
-
 import shlex
 from importlib.util import find_spec
 from pathlib import Path

@@ -1,7 +1,5 @@
 """The dashboard, and the management report over the same days."""
 
-from __future__ import annotations
-
 from datetime import date
 
 from flask import Blueprint, Response, request

@@ -1,7 +1,5 @@
 """A run's folder: its files, its exports, and the way to it on the desktop."""
 
-from __future__ import annotations
-
 import io
 import re
 from collections.abc import Callable
@@ -29,7 +27,7 @@ def inside(run: Run, path: Path) -> Path:
     try:
         found = path.resolve(strict=True)
         parts = found.relative_to(run.folder.resolve()).parts
-    except (OSError, ValueError, RuntimeError):
+    except OSError, ValueError, RuntimeError:
         abort(404, f"The run {run.id} has no such file.")
     if any(part.startswith(".") for part in parts):
         abort(404, f"The run {run.id} has no such file.")

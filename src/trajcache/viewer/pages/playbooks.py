@@ -1,7 +1,5 @@
 """The list of playbooks, and one playbook's trajectories."""
 
-from __future__ import annotations
-
 from flask import Blueprint, Response, request
 from werkzeug.exceptions import NotFound
 

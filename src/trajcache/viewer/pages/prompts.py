@@ -1,7 +1,5 @@
 """A cache comparison, and Improve cache detection: trying a custom prompt and saving it."""
 
-from __future__ import annotations
-
 import math
 from contextlib import suppress
 from typing import Any

@@ -1,7 +1,5 @@
 """Starting a rerun, choosing its device, and waiting for it to begin."""
 
-from __future__ import annotations
-
 import secrets
 
 from flask import Blueprint, abort, redirect, request, url_for

@@ -1,7 +1,5 @@
 """The list of runs, and the pages of one run."""
 
-from __future__ import annotations
-
 from itertools import islice
 from typing import Any
 

@@ -1,7 +1,5 @@
 """The pages of one test, setup or teardown."""
 
-from __future__ import annotations
-
 from pathlib import PurePosixPath
 
 from flask import Blueprint, request, url_for
