@@ -137,3 +137,11 @@ def test_a_field_keeps_its_label_beside_another_that_holds_a_value(teach):
     step = teach("Mark Ann's as {text}", form.format("Keywords"), FILL, text="urgent")
     step.acts(text="late")
     step.misses(form.format("Password"))
+
+
+def test_a_value_typed_after_a_help_text_is_not_pinned(teach):
+    line = "<div><label for={0}>{0}</label><div>{1}</div><input id={0} data-o={0}></div>"
+    fields = line.format("Login", "Up to 150 letters.") + line.format("Team", "Optional.")
+    page = f"<h1>New</h1><form><div>{fields}<div><button*>Save</button></div></div></form>"
+    moves = ("fill", "Login", "{name}"), ("click", "T")
+    teach("Add {name}", page, *moves, name="ann.1").acts(name="bob.2")

@@ -140,3 +140,23 @@ def test_a_text_that_only_its_place_tells_is_not_read_after_another_has_taken_th
     step = teach("The price of {name}", card("Reno", "Open", "*$61"), ("read", "T"), name="Ann Lee")
     step.gives("$70", card("Oslo", "Paid", "$70"))
     step.misses(card("Reno", "Open", "North", "$61"))
+
+
+def test_a_name_in_plain_words_is_looked_for_in_its_whole_table(teach):
+    def wares(*names):
+        rows = each("<tr><td*>{}<td>$4", *names)
+        return f"<table><tr><th>Product<th>Price{rows}</table>"
+
+    check = ("expect", "T", "blue mug")
+    step = teach("The list shows blue mug", wares("tin tray", "*blue mug", "oak desk"), check)
+    step.passes(wares("blue mugs", "tin tray", "oak desk", "blue mug"))
+    step.fails(wares("tin tray", "blue mugs", "oak desk"))
+
+
+def test_a_state_of_an_unnamed_row_is_not_looked_for_in_the_other_rows(teach):
+    def orders(*rows):
+        return f"<table><tr><th>Stage<th>Sum{each('<tr><td*>{}<td>{}', *rows)}</table>"
+
+    check = ("expect", "T", "shipped")
+    step = teach("The order is shipped", orders("*shipped|$4", "open|$5"), check)
+    step.does_not_pass(orders("open|$4", "shipped|$5"))

@@ -19,6 +19,7 @@ import {
   joinedWithNext,
   nearLabelOf,
   nearPieces,
+  pieceAfter,
   spokenRowOf,
 } from './anchors.js';
 import { controlOf, isClickable, isTickable, kindOf, namesOf } from './controls.js';
@@ -225,7 +226,9 @@ export class Anchoring {
         this.addRowText(each);
     for (const each of texts) {
       const text = joinedWithNext(each.piece, each.row);
-      const isSplitTerm = this.newTermsIn(text, each.piece).some(term => fold(term) === fold(text));
+      // What was typed into a field is no less typed for following a help text.
+      const joined = { ...each.piece, field: each.piece.field || pieceAfter(each.piece, each.row)?.field };
+      const isSplitTerm = this.newTermsIn(text, joined).some(term => fold(term) === fold(text));
       if (isSplitTerm) this.addRowText({ ...each, text }, AND_THE_NEXT);
     }
     for (const piece of spokenRowOf(this.el))

@@ -37,9 +37,10 @@ export function rowPiecesOf(el, target) {
   return matters ? [...rowsFor(el, target).flatMap(row => row.pieces), ...spokenRowOf(el)] : [];
 }
 
+export const pieceAfter = (piece, row) => row.texts[row.texts.indexOf(piece) + 1];
+
 /** A text together with the one after it, as a first name and a surname are read. */
-export const joinedWithNext = (piece, row) =>
-  `${piece.text} ${row.texts[row.texts.indexOf(piece) + 1]?.text ?? ''}`;
+export const joinedWithNext = (piece, row) => `${piece.text} ${pieceAfter(piece, row)?.text ?? ''}`;
 
 function looseRowTest(anchor, target) {
   const isIn = containing(anchor.text);

@@ -15,7 +15,7 @@ import { meantBy } from './pointing.js';
 import { evaluate, shows } from './conditions.js';
 import { ariaName, controlOf, isClickable, kindOf, labelsOf, namesOf, surfaceOf } from './controls.js';
 import { iconOf } from './icons.js';
-import { describe, listAround, namesItsRow, openedText } from './describe.js';
+import { describe, isNameOfItsRow, listAround, namesItsRow, openedText } from './describe.js';
 import { rowPiecesOf } from './anchors.js';
 import { find, revealerOf } from './find.js';
 import { editorOf, roleName, wantsKeys } from './input.js';
@@ -108,7 +108,7 @@ function expectation(start, terms, condition) {
     !namesItsRow(described.target) &&
     !isLabelled &&
     !terms.judged &&
-    (isData || !columnOf(start)) &&
+    (isData || !columnOf(start) || isNameOfItsRow(start, terms)) &&
     (closest(start, 'li,tr,[role=row],[role=listitem]') || !described.target || described.target.among)
   ) {
     described = describe(list, asked, 'text');
@@ -212,7 +212,7 @@ export function sourceOf(text, target) {
   );
   if (holding.length !== 1) return null;
   let [{ el }] = holding;
-  for (let inner; (inner = [...el.children].find(child => child.textContent.includes(text))); ) el = inner;
+  for (let inner; (inner = [...el.children].find(child => child.textContent.includes(text)));) el = inner;
   return el;
 }
 
