@@ -182,6 +182,7 @@ ERRORS = {
     "a frame after the answer": "send('x').then(() => requestAnimationFrame(show))",
     "a moment after the answer": "send('x').then(() => setTimeout(show, 30))",
     "for a moment": "send('x'); show(); setTimeout(() => e.remove(), 1500)",
+    "until a timer that is waited for": "send('x'); show(); clearTimeout(0); setTimeout(() => e.remove(), 1200)",
 }
 
 
@@ -194,6 +195,42 @@ def test_an_error_that_shows_late_or_briefly_fails_the_step(bench, how):
     bench.run(page("send('x')"), "Save it", doing("Save"))
     with pytest.raises(CacheMiss, match="Could not save"):
         bench.run(page(how), "Save it")
+
+
+def toasting(text, ms):
+    code = f"send('x'); e.textContent = '{text}'; setTimeout(() => e.textContent = '', {ms})"
+    return page_of(button("Save", code), "<p role=alert id=e></p>")
+
+
+def test_so_does_one_in_the_place_of_a_toast_whose_end_was_recorded(bench):
+    bench.run(toasting("Saved", 1200), "Save it", doing("Save"))
+    with pytest.raises(CacheMiss, match="Could not save"):
+        bench.run(toasting("Could not save", 1200), "Save it")
+
+
+def test_an_error_that_only_flickers_does_not(bench):
+    page, before = toasting("Name is required", 50), toasting("", 50)
+    assert sent(bench, page, "Save", taught_on=before, step="Save it") == ["x"]
+
+
+@pytest.mark.parametrize(("delay", "clearing"), [(50, ""), (200, "clearTimeout(t);")])
+def test_a_debounce_is_no_clock_for_sharing_its_helper_with_others(bench, delay, clearing):
+    code = f"""const later = (work, ms) => {{ let t; return () => {{ {clearing} t = setTimeout(() => work(), ms) }} }};
+        const layOut = later(() => {{}}, {delay}), keep = later(take, 200);
+        q.oninput = later(() => post(layOut), 100);"""
+    page = holding(code, NAME, button("Keep", "post(keep)"))
+    assert sent(bench, page, "Name={v}", "Keep", "Save") == ["stew"]
+
+
+@pytest.mark.parametrize("engine", ["", "delete window.scheduler"], ids=["Chromium", "plain"])
+def test_a_page_whose_clock_is_stopped_is_not_waited_for_in_vain(bench, engine):
+    page = holding("q.oninput = () => { take(); setTimeout(() => {}, 1000) }")
+    bench.run(page, "Do it for {v}", doing("Name={v}", "Save"), v="soup")
+    bench.page.add_init_script(engine or "0")
+    bench.page.clock.install(time=0)
+    bench.page.clock.pause_at(1000)
+    bench.run(page, "Do it for {v}", v="stew")
+    assert bench.received == ["stew"]
 
 
 def test_a_reply_on_a_socket_is_waited_for(bench):

@@ -20,6 +20,8 @@ _TIMERS = (2.3, 3.0, 6.0)
 """Seconds that an action may wait for timers, by the rounds of them that it follows."""
 _LATE_SAVE = 2.2
 """Seconds after a change in which a page that saves by itself may yet do so."""
+_LEGIBLE = 0.4
+"""Seconds for which an error must show to count once it has gone. A shorter one is a flicker."""
 
 
 def _state(state: dict[str, Any], url: str) -> PageState:
@@ -59,6 +61,8 @@ class Settling:
         )
         self._confirmed: bool | None = None
         self._known_causes: set[Exchange] = set()
+        self._errors_since: dict[str, float] = {}
+        self._errors_shown: dict[str, None] = {}
 
     @property
     def _elapsed(self) -> float:
@@ -87,9 +91,10 @@ class Settling:
         accepted = bool(writes) or self._url != page.url if confirmed is None else confirmed
         # With no request to wait for, a replay would have gone on before such a timer was set.
         is_unprompted = after.get("sequel", False) and not self._caused
+        state = _state(after, after.get("url", page.url) if in_top_frame else page.url)
         return Effects(
             before=_state(self.before, self._url),
-            after=_state(after, after.get("url", page.url) if in_top_frame else page.url),
+            after=evolve(state, errors=(*state.errors, *self._errors_shown)),
             writes=writes,
             streams=left_open(self._caused),
             native_dialogs=tuple(
@@ -149,6 +154,7 @@ class Settling:
         if self.after["timers"] and self._timed < _TIMERS[timer_rounds(self._command)]:
             count, url, began = len(traffic.caused), self.after["url"], self._elapsed
             traffic.lingering = not self._command.timers
+            self._note_errors(self.after["errors"])
             await self._look(until="timers", wait=250)
             self._timed += self._elapsed - began
             moved = self.after is None or self.after["leaving"] or self.after["url"] != url
@@ -167,6 +173,14 @@ class Settling:
             await tabs.wire.wait(0.1)
             return True
         return False
+
+    def _note_errors(self, texts: list[str]) -> None:
+        """The timer that is about to be waited for may be the one that takes a message away."""
+        now = time.monotonic()
+        self._errors_since = {text: self._errors_since.get(text, now) for text in texts}
+        for text, since in self._errors_since.items():
+            if now - since >= _LEGIBLE:
+                self._errors_shown[text] = None
 
     def _may_save_late(self) -> bool:
         """A recording must not take this action's save for the next one's outcome.

@@ -15,6 +15,7 @@ const OVERDUE = 200;
 const FRAME = 16;
 const MOST_KINDS = 20;
 const MOST_CLOCKS = 200;
+const MOST_DELAYS = 3;
 const INPUTS = ['keydown', 'keyup', 'input', 'click'];
 const LEAVING = ['change', 'focusout'];
 
@@ -41,7 +42,7 @@ const newWatch = rounds => ({
   ran: new Set(),
   fruitful: new Set(),
   periodic: new Set(),
-  sequels: new Set(),
+  sequels: new Map(),
   firedAt: 0,
   last: '',
   wasAnswered: false,
@@ -52,8 +53,16 @@ const newWatch = rounds => ({
 /** @type {ReturnType<typeof newWatch> | null} */
 let timers = null;
 
-/** The code of timers that were set again once they had fired: clocks and polls. */
-const clocks = new Set();
+/** The delays, by code, of timers that were set again once they had fired: clocks and polls. */
+const clocks = new Map();
+
+/** One helper may make all of a page's debounces, so its code alone tells only a poll whose delay varies. */
+const isAClock = ({ code, delay }) => !!clocks.get(code)?.has(delay) || clocks.get(code)?.size >= MOST_DELAYS;
+
+function noteAClock({ code, delay }) {
+  if (clocks.size < MOST_CLOCKS && !isAClock({ code, delay }))
+    clocks.set(code, new Set(clocks.get(code)).add(delay));
+}
 
 /**
  * Why the timer that is running was followed. Those that it sets are its chain if they are due
@@ -92,10 +101,11 @@ function reasonToFollow(watch, key, code, delay, isTimeout) {
   if (isInHandler && delay <= HANDOVER) return { by: 'input', within: sinceInput() + HANDOVER_IN_ALL };
   if (isInHandler && mayDebounce) return { by: 'input', ...long };
   if (watch.fired.has(key)) watch.periodic.add(key);
-  if (watch.ran.has(code) && clocks.size < MOST_CLOCKS) clocks.add(code);
+  if (watch.ran.has(code)) noteAClock({ code, delay });
   if (watch.fired.size > MOST_KINDS) return null;
   const endsAChain = running?.within && !running.isLong;
-  const isSequel = watch.hasBegun && !endsAChain && running !== UNCAUSED && !clocks.has(code);
+  const isTicking = isAClock({ code, delay }) && !(watch.hasJustCleared && sinceInput() < PROMPTLY);
+  const isSequel = watch.hasBegun && !endsAChain && running !== UNCAUSED && !isTicking;
   if (isSequel && delay <= HANDOVER) return { by: 'sequel', within: 0 };
   if (isSequel && mayDebounce && sinceInput() < PROMPTLY) return { by: 'sequel', ...long };
   const isRecorded = isTimeout && delay <= watch.longest && (watch.fired.get(key) ?? 0) < watch.rounds;
@@ -105,7 +115,7 @@ function reasonToFollow(watch, key, code, delay, isTimeout) {
 function noteFiring(watch, reason, key, code, delay) {
   watch.fired.set(key, (watch.fired.get(key) ?? 0) + 1);
   watch.ran.add(code);
-  if (reason.by === 'sequel' && delay > FRAME) watch.sequels.add(code);
+  if (reason.by === 'sequel' && delay > FRAME) watch.sequels.set(key, { code, delay });
   Object.assign(watch, { firedAt: performance.now(), last: key });
 }
 
@@ -139,6 +149,8 @@ const following =
       watch.pending.add(way.cancel + id);
       // It never fires if the host has stopped the clock, or the page cancels it out of our sight.
       sleep(Math.max(delay, way.repeats ? HANDOVER_IN_ALL : 0) + OVERDUE).then(forget);
+      const setAt = performance.now();
+      if (delay > HANDOVER) sleep(OVERDUE).then(() => performance.now() === setAt && forget());
     }
     return id;
   };
@@ -230,4 +242,4 @@ export const didLateWork = () =>
   !!timers && (timers.wasAnswered || [...timers.fruitful].some(key => !timers.periodic.has(key)));
 
 /** Whether a timer has fired that was set after the input's handlers, as a framework's effect sets one. */
-export const hadASequel = () => !!timers && [...timers.sequels].some(code => !clocks.has(code));
+export const hadASequel = () => !!timers && ![...timers.sequels.values()].every(isAClock);

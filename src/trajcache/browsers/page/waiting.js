@@ -3,9 +3,13 @@ const realTimeout = window.setTimeout.bind(window);
 const realFrame = window.requestAnimationFrame.bind(window);
 const tasks = /** @type {any} */ (window).scheduler;
 
-/** The host may have stopped the page's clock, which `postTask` does not go by. */
+/** The host may have stopped the page's clock, which neither `postTask` nor an animation goes by. */
 export const sleep = ms =>
-  tasks?.postTask?.(() => {}, { delay: ms }) ?? new Promise(resolve => realTimeout(resolve, ms));
+  tasks?.postTask?.(() => {}, { delay: ms }) ??
+  new Promise(resolve => {
+    realTimeout(resolve, ms);
+    Object.assign(new Animation(new KeyframeEffect(null, null, ms)), { onfinish: resolve }).play();
+  });
 
 /** Lets the tasks that are already queued run, such as a framework's render. */
 export const nextTask = () =>
