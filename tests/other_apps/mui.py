@@ -11,9 +11,9 @@ from tests.other_apps.installing import from_npm
 from tests.other_apps.teacher import Teacher
 from tests.support.site import serve
 
-OLD, NEW = "5", "7"
+OLD, NEW = "5", "9"
 _SHARED = ("esbuild", "dayjs@1", "@emotion/react@11", "@emotion/styled@11")
-_REACT_AND_MUI_X = {OLD: (18, 6), NEW: (19, 8)}
+_REACT_AND_MUI_X = {OLD: (18, 6), NEW: (19, 9)}
 CUSTOMERS = ("Mary Ann Lee", "Ann Lee", "Ann Leeds", "Bob Stone", "Zoë O'Neil", "Bob Stone Jr")
 PRODUCTS = ("Desk", "Desk lamp", "Chair", "Armchair", "Shelf")
 

@@ -14,7 +14,7 @@ from tests.other_apps.serving import served_by
 from tests.other_apps.teacher import Teacher
 from trajcache import Secret
 
-OLD, NEW = "5.2", "7.1"
+OLD, NEW = "6.3", "8.1"
 EDITOR, PASSWORD = "chief.editor", "c0rrect horse&battery"
 _BYSTANDERS = f"""
 from django.contrib.auth.models import User
