@@ -22,7 +22,7 @@ from tests.support.site import serve
 from trajcache import CachedAgent
 from trajcache.browsers.chromium import ensure_chromium, launch_options
 
-PACKAGES = "vue@3 vuetify@3 quasar@2 element-plus@2 antd@5 react@18 react-dom@18 dayjs bootstrap@5"
+PACKAGES = "vue@3 vuetify@4 quasar@2 element-plus@2 antd@6 react@18 react-dom@18 dayjs bootstrap@5"
 VUE = "vue/dist/vue.global.prod.js"
 STORE = """<p id=said></p><script>async function store(...form) {
   await fetch('/store', {method: 'POST', body: JSON.stringify(form)});
