@@ -6,6 +6,7 @@ turns in one browser, with new values, and the app's own data confirms each run.
 timed, not the opening of the first page. Figures are medians after a round to warm up.
 
 TiddlyWiki is left out: with no waits added, its locators meet tiddlers that are sliding away.
+Wagtail's autosave is off, since a recording takes it for the outcome of the action that it meets.
 """
 
 import argparse
@@ -90,7 +91,8 @@ class Stopwatch:
 def race(browser, module, rounds):
     """The times of each contender's steps, round by round."""
     numbers = itertools.count(1)
-    with module.running(module.NEW) as app, tempfile.TemporaryDirectory() as folder:
+    options = {"autosaves": False} if module is wagtail else {}
+    with module.running(module.NEW, **options) as app, tempfile.TemporaryDirectory() as folder:
 
         def cached(page, mode="cache-only"):
             options = {"agent": module.teacher, "playbooks": folder, "base_url": app.url}

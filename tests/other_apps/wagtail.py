@@ -76,12 +76,14 @@ def _start_project(folder, environment):
 
 
 @contextmanager
-def running(release):
+def running(release, *, autosaves=True):
     packages = from_pypi(f"wagtail-{release}", f"wagtail=={release}.*")
     environment = os.environ | {"PYTHONPATH": str(packages)}
     project = made_once(f"{packages.name}-site", lambda draft: _start_project(draft, environment))
     with tempfile.TemporaryDirectory() as temporary:
         folder = shutil.copytree(project, Path(temporary, "site"))
+        if not autosaves:
+            (folder / "news/settings/local.py").write_text("WAGTAIL_AUTOSAVE_INTERVAL = 0")
         command = [sys.executable, folder / "manage.py", "runserver", "--noreload", "{port}"]
         with served_by(command, environment) as url:
             yield Wagtail(url, folder)
