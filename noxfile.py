@@ -25,7 +25,7 @@ def run_linters(session: nox.Session) -> None:
     session.run("mypy")
     session.run("lint-imports")
     if shutil.which("npx") is None and "CI" not in os.environ:
-        session.warn("Node.js is not installed, so the page's script is not checked.")
+        session.warn("Node.js 26 is not installed, so the page's script is not checked.")
         return
     npx = ("npx", "--yes", "--package")
     session.run(

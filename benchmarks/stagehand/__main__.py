@@ -1,8 +1,8 @@
 """Stagehand 3.7's cached ``act`` beside a replay: ``python -m benchmarks.stagehand [ROWS...]``.
 
-It needs Node.js, and installs Stagehand from npm into the user's cache folder. Stagehand drives a
-Chromium of its own, of the same build and flags, and times itself. Its model is a scripted loopback
-server, which fills its cache in the first round and must not be called in any later one.
+It needs Node.js 26, and installs Stagehand from npm into the user's cache folder. Stagehand drives
+a Chromium of its own, of the same build and flags, and times itself. Its model is a scripted
+loopback server, which fills its cache in the first round and must not be called in any later one.
 
 Stagehand does not wait for what a click sets off, so it is given the least waiting with which the
 flow works. Its cache holds a row by position, so here every round picks the same customer; the

@@ -158,5 +158,5 @@ def test_a_state_of_an_unnamed_row_is_not_looked_for_in_the_other_rows(teach):
         return f"<table><tr><th>Stage<th>Sum{each('<tr><td*>{}<td>{}', *rows)}</table>"
 
     check = ("expect", "T", "shipped")
-    step = teach("The order is shipped", orders("*shipped|$4", "open|$5"), check)
-    step.does_not_pass(orders("open|$4", "shipped|$5"))
+    step = teach("The order is shipped", orders("*shipped|$4", "open|$5", "lost|$6"), check)
+    step.does_not_pass(orders("open|$4", "shipped|$5", "lost|$6"))

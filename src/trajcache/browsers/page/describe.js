@@ -17,7 +17,7 @@ import { EDGE, ROW, isFurniture, isSure, peersOf, rowsOf } from './rows.js';
 import { LANDMARK, dialogOf, sectionsOf, withinOf } from './sections.js';
 import { TABLE, TABLE_ROW, columnOf, headersOf } from './tables.js';
 import { anchorsIn, isRead, rowsFor } from './targets.js';
-import { CONTROL, FIELD, INPUT, piecesOf, textOf, wordyPiecesOf } from './text.js';
+import { CONTROL, FIELD, INPUT, piecesOf, textOf } from './text.js';
 import { fold, hasDigit, tidy } from './words.js';
 
 const withAnchors = (target, ...anchors) => ({ ...target, anchors: [...target.anchors, ...anchors] });
@@ -321,15 +321,19 @@ export function listAround(el) {
   return (!parent.matches(LIST) && item.matches(TABLE_ROW) && closest(parent, TABLE)) || parent;
 }
 
+const HEADS_NAMES = /\b(name|title|subject|product|item|customer|user)s?$/i;
+
 /** Whether `el` is the cell that its row is called by, and the instruction spells it out as such. */
 export function isNameOfItsRow(el, terms) {
-  const [says, column, peers] = [new Mentions(terms), columnOf(el), peersOf(el, false)];
-  const nameIn = row => wordyPiecesOf(row).find(piece => !isFurniture(piece));
-  const names = peers.slice(0, 50).map(row => nameIn(row)?.text);
-  const isColumnOfNames =
-    /\b(name|title)\b/i.test(column) || (names.length > 2 && new Set(names).size === names.length);
-  const own = peers.filter(row => holds(row, el)).map(nameIn)[0];
-  return !!own && holds(el, own.el) && isColumnOfNames && says.saysAllOf(own.text) && !says.speaksOf(column);
+  const [says, column] = [new Mentions(terms), columnOf(el)];
+  const name = rowsOf(el, false)[0]?.texts.find(piece => !piece.field && !isFurniture(piece));
+  return (
+    !!name &&
+    holds(el, name.el) &&
+    HEADS_NAMES.test(column) &&
+    says.saysAllOf(name.text) &&
+    !says.speaksOf(column)
+  );
 }
 
 /** A text that a check expects, with the times that the instruction is silent on left open. */
