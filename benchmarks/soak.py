@@ -77,7 +77,8 @@ class Gauge:
         self._session.send("Performance.enable")
 
     def read(self):
-        self._page.wait_for_timeout(100)
+        # Listeners that were removed are counted until the script's last timer has let go of them.
+        self._page.wait_for_timeout(1200)
         gc.collect()
         self._session.send("HeapProfiler.collectGarbage")
         listed = self._session.send("Performance.getMetrics")["metrics"]
